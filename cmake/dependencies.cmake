@@ -1,0 +1,51 @@
+# Finds what Scalift builds on, and says what it leaves out. Only MPI is required.
+include(CheckLanguage)
+
+if(SCALIFT_TESTS)
+  check_language(Fortran)
+  if(CMAKE_Fortran_COMPILER)
+    enable_language(Fortran)
+  else()
+    message(STATUS "Scalift: no Fortran compiler, so the example and its tests are left out")
+  endif()
+endif()
+
+find_package(MPI 3 REQUIRED COMPONENTS C)
+
+find_package(LAPACK QUIET)
+if(NOT LAPACK_FOUND)
+  message(STATUS "Scalift: no LAPACK, so the host back end needs one in the program")
+endif()
+
+find_library(SCALAPACK_LIBRARY NAMES scalapack scalapack-openmpi scalapack-mpich
+             DOC "The reference ScaLAPACK, for the benchmark, the tests and the examples")
+if(NOT SCALAPACK_LIBRARY)
+  message(STATUS "Scalift: no ScaLAPACK, so the benchmark, tests and examples are left out")
+endif()
+
+set(scalift_with_cuda OFF)
+if(SCALIFT_CUDA)
+  check_language(CUDA)
+  if(CMAKE_CUDA_COMPILER)
+    if(NOT CMAKE_CUDA_ARCHITECTURES)
+      # Machine code for the A100 and H100, and PTX for all others since Turing.
+      set(CMAKE_CUDA_ARCHITECTURES 75-virtual 80-real 90)
+    endif()
+    enable_language(CUDA)
+    find_package(CUDAToolkit 12 QUIET)
+  endif()
+  if(TARGET CUDA::cublas AND TARGET CUDA::cusolver)
+    set(scalift_with_cuda ON)
+  endif()
+endif()
+
+if(scalift_with_cuda)
+  find_path(NCCL_INCLUDE_DIR nccl.h HINTS ${CUDAToolkit_INCLUDE_DIRS})
+  find_library(NCCL_LIBRARY nccl HINTS ${CUDAToolkit_LIBRARY_DIR})
+  if(NOT NCCL_INCLUDE_DIR OR NOT NCCL_LIBRARY)
+    message(STATUS "Scalift: no NCCL, so GPUs will exchange data through MPI")
+  endif()
+else()
+  message(STATUS "Scalift: the CUDA back end is left out. It needs SCALIFT_CUDA=ON and a CUDA "
+                 "toolkit of version 12 or later, with nvcc on PATH.")
+endif()

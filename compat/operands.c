@@ -1,0 +1,69 @@
+#include "operands.h"
+
+#include <complex.h>
+
+#include "api/matrix.h"
+
+scalift_scalar scalar(const stand_in *call, const void *value) {
+  switch (call->routine->type) {
+    case SCALIFT_FLOAT: return *(const float *)value;
+    case SCALIFT_DOUBLE: return *(const double *)value;
+    case SCALIFT_COMPLEX_FLOAT: return *(const float complex *)value;
+    default: return *(const double complex *)value;
+  }
+}
+
+scalift_matrix pblas_matrix(const stand_in *call, int rows, int cols, const void *data, integer row,
+                            integer col, integer descriptor) {
+  require(call, descriptor[1] == call->context);
+  scalift_matrix whole = scalift_typed_matrix(call->grid, call->routine->type, data, descriptor);
+  return scalift_submatrix(whole, *row, *col, rows, cols);
+}
+
+static sl_axis axis_of(const stand_in *call, scalift_dimension dimension, sl_direction direction) {
+  return sl_axis_of(dimension, call->shape[direction], call->place[direction], direction);
+}
+
+/* Block sizes and sources that can be computed with. */
+static bool has_layout(const scalift_matrix *A) {
+  return A->rows.block >= 1 && A->cols.block >= 1 && A->rows.first_block >= 1 &&
+         A->rows.source >= 0 && A->cols.source >= 0;
+}
+
+/* Outside PBLAS there is only descriptor type 1, and LLD is checked for an empty call too. */
+static scalift_matrix plain_matrix(const stand_in *call, int rows, int cols, const void *data,
+                                   integer row, integer col, integer descriptor) {
+  if (descriptor[0] != 1) { /* It may have only nine integers all the same. */
+    require(call, false);
+    return pblas_matrix(call, rows, cols, data, row, col, (const int[]){0, call->context});
+  }
+  scalift_matrix A = pblas_matrix(call, rows, cols, data, row, col, descriptor);
+  require(call, has_layout(&A) && (A.ld >= sl_local_extent(axis_of(call, A.rows, SL_OVER_ROWS)) ||
+                                   sl_local_extent(axis_of(call, A.cols, SL_OVER_COLS)) <= 0));
+  return A;
+}
+
+static bool starts_a_block(scalift_dimension dimension) {
+  return (dimension.start - 1) % dimension.block == 0;
+}
+
+scalift_matrix factored_matrix(const stand_in *call, int rows, int cols, const void *data,
+                               integer row, integer col, integer descriptor) {
+  scalift_matrix A = plain_matrix(call, rows, cols, data, row, col, descriptor);
+  require(call, has_layout(&A) && A.rows.block == A.cols.block && starts_a_block(A.rows) &&
+                    starts_a_block(A.cols));
+  return A;
+}
+
+static int first_row_owner(const stand_in *call, const scalift_matrix *A) {
+  return sl_owner(axis_of(call, A->rows, SL_OVER_ROWS), A->rows.start - 1);
+}
+
+scalift_matrix right_sides(const stand_in *call, scalift_matrix A, int cols, const void *data,
+                           integer row, integer col, integer descriptor) {
+  scalift_matrix B = plain_matrix(call, (int)A.rows.count, cols, data, row, col, descriptor);
+  require(call, has_layout(&A) && has_layout(&B) && B.rows.block == A.rows.block &&
+                    starts_a_block(B.rows) &&
+                    first_row_owner(call, &A) == first_row_owner(call, &B));
+  return B;
+}

@@ -1,0 +1,56 @@
+/* What every ScaLAPACK symbol does: offer the call to the core, or else forward it.
+ *
+ *   stand_in call;
+ *   if (enter(&call, routine, desca) && scalift_xxx(...) == SCALIFT_OK) return;
+ *   FORWARD(&call, arguments...);
+ */
+#pragma once
+
+#include <stddef.h>
+
+#include "api/stand_in.h"
+#include "runtime/symbols.h"
+
+/* Options are a first letter. Their hidden lengths are never read, since C callers omit them. */
+typedef const char *letter;
+typedef const int *integer;
+
+typedef struct {
+  const char *symbol;
+  scalift_type type;
+  sl_function reference;
+  sl_tally *tally;
+} routine;
+
+/* Defines the exported `symbol`, which passes its arguments to `family`. The weak name is what
+ * scalift-rename calls the routine in a static ScaLAPACK. */
+#define STAND_IN(symbol, type, family, parameters, ...)                      \
+  extern void scalift_reference_##symbol(void) __attribute__((weak));        \
+  __attribute__((visibility("default"))) void symbol parameters {            \
+    static routine self = {#symbol, type, scalift_reference_##symbol, NULL}; \
+    family(&self, __VA_ARGS__);                                              \
+  }
+
+typedef struct {
+  routine *routine;
+  scalift_grid *grid;
+  int context, shape[2], place[2];
+  bool counted;
+  double forwarded_at;
+} stand_in;
+
+/* Returns whether the call may be offered. No argument but `descriptor` may be read before. */
+bool enter(stand_in *call, routine *called, integer descriptor);
+
+/* Unless the condition holds on all ranks, the reference gets the call, and reports the error. */
+void require(const stand_in *call, bool condition);
+
+sl_function start_forwarding(stand_in *call);
+void end_forwarding(const stand_in *call);
+
+/* `parameters` is the family's list, followed by a length for each letter. */
+#define FORWARD(call, parameters, ...)                         \
+  do {                                                         \
+    ((void(*) parameters)start_forwarding(call))(__VA_ARGS__); \
+    end_forwarding(call);                                      \
+  } while (0)

@@ -1,0 +1,48 @@
+# The layers below the back ends have no state that matters, so other targets may link them too.
+add_library(scalift_basics STATIC layout/chunk.c layout/view.c runtime/problem.c runtime/symbols.c)
+target_include_directories(scalift_basics PUBLIC .)
+target_link_libraries(scalift_basics PUBLIC ${CMAKE_DL_LIBS})
+
+add_library(scalift_host OBJECT backend/host/blas.c backend/host/host.c backend/host/kernels.c
+                                backend/host/queue.c)
+target_link_libraries(scalift_host PUBLIC scalift_basics)
+list(FILTER LAPACK_LIBRARIES INCLUDE REGEX "\\.so")
+list(TRANSFORM LAPACK_LIBRARIES REPLACE "(.+)" "\"\\1\"," OUTPUT_VARIABLE lapack_files)
+list(JOIN lapack_files "" lapack_files)
+target_compile_definitions(scalift_host PRIVATE "SL_LAPACK_FILES=${lapack_files}")
+
+add_library(scalift SHARED
+  algorithms/cholesky.c algorithms/gemm.c algorithms/job.c algorithms/local.c algorithms/lu.c
+  algorithms/panels.c algorithms/permute.c algorithms/trsm.c
+  api/arguments.c api/call.c api/cholesky.c api/forecast.c api/gemm.c api/grid.c api/lu.c
+  api/matrix.c api/pivots.c api/place.c api/route.c api/stand_in.c api/trsm.c
+  backend/device.c backend/driver.c backend/modules.c
+  comm/grid.c comm/leaders.c comm/ring.c comm/survey.c comm/team.c comm/transport_mpi.c
+  comm/transport_nccl.c
+  move/flow.c move/holder.c move/mover.c move/plan.c
+  runtime/report.c runtime/settings.c)
+target_include_directories(scalift PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(scalift PUBLIC MPI::MPI_C PRIVATE scalift_host m)
+# MPI keeps pointers to its callbacks, so a dlclose must not unload it.
+target_link_options(scalift PRIVATE LINKER:-z,nodelete)
+install(TARGETS scalift LIBRARY DESTINATION lib)
+install(FILES ${PROJECT_SOURCE_DIR}/include/scalift.h DESTINATION include)
+
+if(scalift_with_cuda)
+  add_library(scalift_cuda MODULE backend/cuda/blas.c backend/cuda/cuda.c backend/cuda/kernels.cu
+                                  backend/cuda/solver.c)
+  target_include_directories(scalift_cuda PRIVATE .)
+  # A runtime of its own, which is CMake's default, keeps the program's current device apart.
+  target_link_libraries(scalift_cuda PRIVATE CUDA::cublas CUDA::cusolver)
+  target_link_options(scalift_cuda PRIVATE LINKER:--exclude-libs,ALL LINKER:--as-needed)
+  install(TARGETS scalift_cuda LIBRARY DESTINATION lib)
+endif()
+
+if(scalift_with_cuda AND NCCL_INCLUDE_DIR AND NCCL_LIBRARY)
+  add_library(scalift_nccl MODULE backend/cuda/nccl.c)
+  target_include_directories(scalift_nccl PRIVATE .)
+  target_include_directories(scalift_nccl SYSTEM PRIVATE ${NCCL_INCLUDE_DIR}
+                                                         ${CUDAToolkit_INCLUDE_DIRS})
+  target_link_libraries(scalift_nccl PRIVATE ${NCCL_LIBRARY})
+  install(TARGETS scalift_nccl LIBRARY DESTINATION lib)
+endif()

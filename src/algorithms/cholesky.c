@@ -1,0 +1,85 @@
+#include "algorithms/cholesky.h"
+
+#include "algorithms/local.h"
+#include "algorithms/panels.h"
+#include "algorithms/trsm.h"
+
+static sl_view diagonal_tile(const sl_job *job, sl_view A, int64_t k) {
+  int64_t size = sl_min(job->tile, A.cols.extent - k);
+  return sl_part(A, k, k, size, size);
+}
+
+/* C -= L L^H, in columns [first, last) of the lower triangle. L is there twice: dealt like the rows
+ * of C, and like its columns. */
+static void update_lower(sl_job *job, sl_stream stream, sl_view L, sl_view L_by_cols, sl_view C,
+                         int64_t first, int64_t last) {
+  int64_t step = sl_is_alone(job) ? last - first : job->tile;
+  for (int64_t j = first; j < last; j += step) {
+    int64_t width = sl_min(step, last - j);
+    sl_view column = sl_cols(C, j, width);
+    sl_local_herk(job, stream, SL_MINUS_ONE, sl_rows(L, j, width), SL_ONE,
+                  sl_rows(column, j, width));
+    sl_local_gemm(job, stream, SL_MINUS_ONE, sl_rows_from(L, j + width),
+                  sl_adjoint(sl_rows(L_by_cols, j, width)), SL_ONE,
+                  sl_rows_from(column, j + width));
+  }
+}
+
+/* The leaders look at the tiles' INFO only at the end, so that the loop never waits for a GPU. */
+static int64_t first_failure(sl_job *job, sl_view A, const int *infos, int *on_host) {
+  if (sl_is_rehearsal(job)) return 0;
+  int64_t tiles = sl_ceil_div(A.rows.extent, job->tile), negated = -SL_FAR;
+  sl_read(job, SL_PANEL, on_host, infos, tiles * (int64_t)sizeof *infos);
+  for (int64_t t = tiles - 1; t >= 0; t--) {
+    bool mine = sl_local_bytes(diagonal_tile(job, A, t * job->tile)) > 0;
+    if (mine && on_host[t] > 0) negated = -(t * job->tile + on_host[t]);
+  }
+  sl_team_maximum(job->team, &negated, 1);
+  return negated == -SL_FAR ? 0 : -negated;
+}
+
+int64_t sl_cholesky(sl_job *job, sl_view A) {
+  sl_mark mark = sl_mark_memory(job);
+  int64_t n = A.rows.extent, tiles = sl_ceil_div(n, job->tile);
+  sl_buffer workspace = sl_take_workspace(job, SL_POTRF, diagonal_tile(job, A, 0));
+  int *infos = (int *)sl_take(job, tiles * (int64_t)sizeof(int)).data;
+  int *infos_on_host = sl_take_host(job, tiles, sizeof(int));
+  sl_buffer by_rows[] = {sl_take_panel(job, A), sl_take_panel(job, A)};
+  sl_buffer by_cols[] = {sl_take_panel_like(job, A, A.cols), sl_take_panel_like(job, A, A.cols)};
+  sl_buffer scratch = sl_take_panel_like(job, A, A.cols);
+  for (int64_t k = 0; k < n; k += job->tile) {
+    sl_local_make_diagonal_real(job, SL_PANEL, diagonal_tile(job, A, k));
+  }
+  sl_event updated = {0};
+  for (int64_t t = 0; t < tiles; t++) {
+    sl_view A11 = diagonal_tile(job, A, t * job->tile);
+    int64_t k = t * job->tile, next = k + A11.cols.extent, left = n - next;
+    sl_view A21 = sl_part(A, next, k, left, A11.cols.extent);
+    sl_view A22 = sl_part(A, next, next, left, left);
+    /* A11 = L11 L11^H */
+    sl_local_potrf(job, A11, workspace, &infos[t]);
+    if (left == 0) break;
+    /* L21 = A21 L11^-H */
+    sl_view L11 = sl_share_rows(job, SL_PANEL, A11, scratch);
+    if (sl_local_extent(A21.cols) > 0) {
+      sl_local_trsm(job, SL_PANEL, SL_LOWER, SL_NON_UNIT, SL_ONE, L11, sl_adjoint(A21));
+    }
+    sl_view L21 = sl_share(job, SL_PANEL, A21, by_rows[t % 2]);
+    sl_view L21_by_cols = sl_redeal(job, SL_PANEL, L21, A22.cols, by_cols[t % 2], scratch);
+    /* A22 -= L21 L21^H. The next panel goes first, and is factored while the rest is updated. */
+    int64_t ahead = sl_min(job->tile, left);
+    sl_follow(job->device, SL_UPDATE, SL_PANEL);
+    sl_wait(job->device, SL_PANEL, updated);
+    update_lower(job, SL_PANEL, L21, L21_by_cols, A22, 0, ahead);
+    update_lower(job, SL_UPDATE, L21, L21_by_cols, A22, ahead, left);
+    updated = sl_record(job->device, SL_UPDATE);
+  }
+  int64_t info = first_failure(job, A, infos, infos_on_host);
+  sl_join(job, mark);
+  return info;
+}
+
+void sl_cholesky_solve(sl_job *job, sl_view L, sl_view B) {
+  sl_trsm(job, SL_LOWER, SL_NON_UNIT, SL_ONE, L, B);
+  sl_trsm(job, SL_UPPER, SL_NON_UNIT, SL_ONE, sl_adjoint(L), B);
+}

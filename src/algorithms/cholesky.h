@@ -1,0 +1,10 @@
+/* Collective over the team. For A = U^H U, pass the adjoint view. No matrix is empty. */
+#pragma once
+
+#include "algorithms/job.h"
+
+/* A = L L^H. Returns 0, or the order of the first minor that is not positive definite. */
+int64_t sl_cholesky(sl_job *job, sl_view A);
+
+/* B = (L L^H)^-1 B */
+void sl_cholesky_solve(sl_job *job, sl_view L, sl_view B);

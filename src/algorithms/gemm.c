@@ -1,0 +1,54 @@
+#include "algorithms/gemm.h"
+
+#include "algorithms/local.h"
+#include "algorithms/panels.h"
+
+void sl_gemm_keeping_c(sl_job *job, sl_scalar alpha, sl_view A, sl_view B, sl_scalar beta,
+                       sl_view C) {
+  sl_mark mark = sl_mark_memory(job);
+  sl_buffer a_panels[] = {sl_take_panel(job, A), sl_take_panel(job, A)};
+  sl_buffer b_panels[] = {sl_take_panel(job, sl_transposed(B)),
+                          sl_take_panel(job, sl_transposed(B))};
+  sl_event used[2] = {{0}, {0}};
+  int64_t depth = A.cols.extent;
+  for (int64_t k = 0, turn = 0; k < depth; k += job->tile, turn ^= 1) {
+    int64_t width = sl_min(job->tile, depth - k);
+    sl_wait(job->device, SL_PANEL, used[turn]);
+    sl_view A1 = sl_share(job, SL_PANEL, sl_cols(A, k, width), a_panels[turn]);
+    sl_view B1 = sl_share_rows(job, SL_PANEL, sl_rows(B, k, width), b_panels[turn]);
+    /* C += alpha A1 B1, while the next panels travel */
+    sl_follow(job->device, SL_UPDATE, SL_PANEL);
+    sl_local_gemm(job, SL_UPDATE, alpha, A1, B1, k == 0 ? beta : SL_ONE, C);
+    used[turn] = sl_record(job->device, SL_UPDATE);
+  }
+  sl_join(job, mark);
+}
+
+void sl_gemm_keeping_a(sl_job *job, sl_scalar alpha, sl_view A, sl_view B, sl_scalar beta,
+                       sl_view C) {
+  sl_mark mark = sl_mark_memory(job);
+  sl_buffer b_panels[] = {sl_take_panel(job, B), sl_take_panel(job, B)};
+  sl_buffer sums[] = {sl_take_panel_like(job, C, C.rows), sl_take_panel_like(job, C, C.rows)};
+  sl_buffer scratch = sl_take_panel(job, C);
+  sl_view C0 = sl_cols(C, 0, 0), W0 = C0; /* The last step's panel, and my term of its sum. */
+  sl_event multiplied = {0};
+  int64_t n = C.cols.extent;
+  for (int64_t j = 0, turn = 0; C0.cols.extent > 0 || j < n; turn ^= 1) {
+    int64_t width = sl_min(job->tile, n - j);
+    sl_view B1 = sl_share(job, SL_PANEL, sl_cols(B, j, width), b_panels[turn]);
+    sl_view C1 = sl_cols(C, j, width);
+    sl_view W1 = sl_view_in(sums[turn], C, C.rows, sl_replicated(C1.cols));
+    /* W1 = alpha A B1, over my columns of A */
+    sl_follow(job->device, SL_UPDATE, SL_PANEL);
+    sl_local_gemm(job, SL_UPDATE, alpha, A, B1, SL_ZERO, W1);
+    /* Meanwhile, C0 = beta C0 + the sum of all W0 */
+    sl_wait(job->device, SL_PANEL, multiplied);
+    sl_sum(job, SL_PANEL, W0, C0.cols, C0.cols.source, scratch);
+    sl_local_add(job, SL_PANEL, SL_ONE, W0, beta, C0);
+    multiplied = sl_record(job->device, SL_UPDATE);
+    C0 = C1;
+    W0 = W1;
+    j += width;
+  }
+  sl_join(job, mark);
+}

@@ -1,0 +1,57 @@
+/* What a leader works with during one call.
+ *
+ * A call runs twice. The rehearsal only adds up the memory that it takes, which is then allocated
+ * in one piece. So algorithms take buffers as they go, and nothing can fail half way.
+ *
+ * An algorithm starts with both compute streams behind all earlier work, and ends with sl_join. */
+#pragma once
+
+#include "backend/device.h"
+#include "comm/exchange.h"
+
+typedef struct {
+  char *base;
+  int64_t used, peak;
+} sl_arena;
+
+typedef struct {
+  sl_team *team;
+  sl_device *device;
+  int shape[2], place[2]; /* Of the team, by sl_direction. */
+  int64_t tile;
+  sl_arena on_device, on_host;
+  sl_message *messages; /* Room for the largest exchange. */
+} sl_job;
+
+typedef struct {
+  char *data;
+  int64_t bytes;
+} sl_buffer;
+
+/* Starts a run. The arenas' bases are NULL for the rehearsal. */
+void sl_job_start(sl_job *job, char *on_device, char *on_host);
+static inline bool sl_is_rehearsal(const sl_job *job) { return job->device->rehearsing; }
+static inline bool sl_is_alone(const sl_job *job) { return job->shape[0] * job->shape[1] == 1; }
+
+sl_buffer sl_take(sl_job *job, int64_t bytes);
+/* Zeroed. It must not be touched in the rehearsal. */
+void *sl_take_host(sl_job *job, int64_t count, size_t size);
+
+typedef struct {
+  int64_t on_device, on_host;
+} sl_mark;
+
+sl_mark sl_mark_memory(const sl_job *job);
+/* Puts each compute stream behind the other, and gives back what was taken since the mark. */
+void sl_join(sl_job *job, sl_mark mark);
+
+sl_axis sl_working_axis(const sl_job *job, int64_t extent, sl_direction direction);
+sl_view sl_take_matrix(sl_job *job, sl_type type, sl_axis rows, sl_axis cols);
+/* A contiguous matrix in `buffer`, with the type and flags of `like`. */
+sl_view sl_view_in(sl_buffer buffer, sl_view like, sl_axis rows, sl_axis cols);
+
+/* The member at `proc` on my line of the team in the axis's direction. */
+int sl_member_at(const sl_job *job, sl_axis axis, int proc);
+
+/* Waits for the stream, and copies device memory to the host. */
+void sl_read(sl_job *job, sl_stream stream, void *to, const void *from, int64_t bytes);

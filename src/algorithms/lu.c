@@ -1,0 +1,181 @@
+#include "algorithms/lu.h"
+
+#include <string.h>
+
+#include "algorithms/local.h"
+#include "algorithms/panels.h"
+#include "algorithms/permute.h"
+#include "algorithms/trsm.h"
+
+enum { PERMUTED_COLS = 1024 }; /* At a time, when all rows may move. */
+
+/* What one stream needs to update columns. */
+typedef struct {
+  sl_permuter permuter;
+  sl_buffer u_panel;
+} updater;
+
+typedef struct {
+  sl_job *job;
+  sl_view A;
+  int64_t steps;
+  sl_buffer workspace, whole_panel, scratch;
+  int64_t *found, *found_on_host; /* A panel's pivots, and then its INFO. */
+  sl_permutation swaps;
+} factorization;
+
+static sl_view panel_at(const factorization *f, int64_t k) {
+  return sl_part(f->A, k, k, f->A.rows.extent - k, sl_min(f->job->tile, f->steps - k));
+}
+
+/* The leaders of a panel's column take turns at factoring it, which spreads the traffic. */
+static int factorer_of(const factorization *f, int64_t k) {
+  return (int)(k / f->job->tile / f->A.cols.procs % f->A.rows.procs);
+}
+
+static void factor_panel(factorization *f, int64_t k) {
+  sl_view panel = panel_at(f, k), whole = panel;
+  if (sl_local_extent(panel.cols) == 0) return;
+  int root = factorer_of(f, k);
+  if (sl_is_dealt(panel.rows)) {
+    whole = sl_view_in(f->whole_panel, panel, sl_replicated(panel.rows), panel.cols);
+    sl_gather_panel(f->job, panel, whole, root, f->scratch);
+  }
+  if (panel.rows.me == root) {
+    sl_local_getrf(f->job, whole, f->workspace, f->found, (int *)&f->found[panel.cols.extent]);
+  }
+  if (sl_is_dealt(panel.rows)) sl_scatter_panel(f->job, whole, panel, root, f->scratch);
+}
+
+/* The loop's one wait on the host: the sizes of the row messages depend on the pivots. The GPU has
+ * the last update to work on meanwhile. Returns the panel's INFO. */
+static int64_t learn_pivots(factorization *f, int64_t k, int64_t *pivots) {
+  if (sl_is_rehearsal(f->job)) return 0;
+  sl_view panel = panel_at(f, k);
+  int64_t width = panel.cols.extent, *found = f->found_on_host;
+  for (int64_t i = 0; i <= width; i++) found[i] = 0;
+  if (sl_local_extent(panel.cols) > 0 && panel.rows.me == factorer_of(f, k)) {
+    int info;
+    sl_read(f->job, SL_PANEL, found, f->found, width * (int64_t)sizeof *found + (int)sizeof info);
+    memcpy(&info, &found[width], sizeof info);
+    found[width] = info;
+  }
+  sl_team_maximum(f->job->team, found, width + 1);
+  for (int64_t i = 0; i < width; i++) {
+    /* A column of NaN has no pivot, and nothing says what a vendor returns for it. */
+    bool in_range = found[i] > i && found[i] <= panel.rows.extent;
+    pivots[k + i] = k + (in_range ? found[i] - 1 : i);
+  }
+  return found[width];
+}
+
+/* Applies the panel that starts at row k to some columns of A. */
+static void update_columns(factorization *f, const updater *with, int64_t k, sl_view L,
+                           sl_view columns) {
+  if (sl_local_extent(columns.cols) == 0) return;
+  sl_job *job = f->job;
+  sl_stream stream = with->permuter.stream;
+  int64_t width = L.cols.extent;
+  sl_view A12 = sl_rows(columns, k, width), A22 = sl_rows_from(columns, k + width);
+  sl_permute_rows(job, &with->permuter, f->swaps, columns);
+  /* U12 = L11^-1 A12 */
+  sl_local_trsm(job, stream, SL_LOWER, SL_UNIT, SL_ONE, sl_rows(L, 0, width), A12);
+  if (A22.rows.extent == 0) return;
+  /* A22 -= L21 U12 */
+  sl_view U12 = sl_share_rows(job, stream, A12, with->u_panel);
+  sl_local_gemm(job, stream, SL_MINUS_ONE, sl_rows_from(L, width), U12, SL_ONE, A22);
+}
+
+static updater take_updater(factorization *f, sl_stream stream, int64_t most_cols) {
+  int64_t width = sl_min(f->job->tile, f->steps);
+  int64_t cols = f->A.cols.extent > width ? sl_min(most_cols, sl_local_extent(f->A.cols)) : 0;
+  int64_t u_elements = sl_is_dealt(f->A.rows) ? width * cols : 0;
+  return (updater){sl_take_permuter(f->job, stream, f->A, 2 * width, cols),
+                   sl_take(f->job, u_elements * sl_size_of(f->A.type))};
+}
+
+static void take_panel_space(factorization *f) {
+  sl_view panel = panel_at(f, 0);
+  int64_t row_bytes = sl_is_dealt(panel.rows) ? panel.cols.extent * sl_size_of(panel.type) : 0;
+  int64_t longest_share = sl_local_extent(sl_seen_by(panel.rows, panel.rows.source));
+  f->workspace = sl_take_workspace(f->job, SL_GETRF, panel);
+  f->whole_panel = sl_take(f->job, panel.rows.extent * row_bytes);
+  f->scratch = sl_take(f->job, longest_share * row_bytes);
+  f->found = (int64_t *)sl_take(f->job, (panel.cols.extent + 1) * (int64_t)sizeof(int64_t)).data;
+  f->found_on_host = sl_take_host(f->job, panel.cols.extent + 1, sizeof(int64_t));
+}
+
+/* All but the swaps to the left of each panel. */
+static int64_t eliminate(factorization *f, int64_t *pivots) {
+  sl_job *job = f->job;
+  sl_mark mark = sl_mark_memory(job);
+  take_panel_space(f);
+  updater ahead = take_updater(f, SL_PANEL, job->tile), behind = take_updater(f, SL_UPDATE, SL_FAR);
+  sl_buffer l_panels[] = {sl_take_panel(job, f->A), sl_take_panel(job, f->A)};
+  sl_event updated = {0};
+  int64_t info = 0, n = f->A.cols.extent;
+  for (int64_t k = 0, turn = 0; k < f->steps; k += job->tile, turn ^= 1) {
+    factor_panel(f, k);
+    sl_view L = panel_at(f, k);
+    int64_t next = k + L.cols.extent, rest = sl_min(next + job->tile, n);
+    if (next < n) L = sl_share(job, SL_PANEL, L, l_panels[turn]);
+    int64_t zero = learn_pivots(f, k, pivots);
+    if (info == 0 && zero > 0) info = k + zero;
+    sl_set_swaps(f->swaps, pivots, k, next);
+    /* The next panel goes first, and is factored while the rest is updated. */
+    sl_follow(job->device, SL_UPDATE, SL_PANEL);
+    sl_wait(job->device, SL_PANEL, updated);
+    update_columns(f, &ahead, k, L, sl_cols(f->A, next, rest - next));
+    update_columns(f, &behind, k, L, sl_cols_from(f->A, rest));
+    updated = sl_record(job->device, SL_UPDATE);
+  }
+  sl_join(job, mark);
+  return info;
+}
+
+/* Each panel of L gets all later swaps at once, so that none of its rows moves twice. */
+static void swap_rows_of_l(factorization *f, const int64_t *pivots) {
+  sl_job *job = f->job;
+  if (f->steps <= job->tile) return;
+  sl_permuter permuter = sl_take_permuter(job, SL_UPDATE, f->A, SL_FAR, job->tile);
+  for (int64_t k = 0; k + job->tile < f->steps; k += job->tile) {
+    sl_view columns = sl_cols(f->A, k, job->tile);
+    if (sl_local_extent(columns.cols) == 0) continue;
+    sl_set_swaps(f->swaps, pivots, k + job->tile, f->steps);
+    sl_permute_rows(job, &permuter, f->swaps, columns);
+  }
+}
+
+int64_t sl_lu(sl_job *job, sl_view A, int64_t *pivots) {
+  sl_mark mark = sl_mark_memory(job);
+  factorization f = {.job = job,
+                     .A = A,
+                     .steps = sl_min(A.rows.extent, A.cols.extent),
+                     .swaps = sl_take_permutation(job, A.rows.extent)};
+  int64_t info = eliminate(&f, pivots);
+  swap_rows_of_l(&f, pivots);
+  sl_join(job, mark);
+  return info;
+}
+
+static void apply_pivots(sl_job *job, const int64_t *pivots, bool reversed, sl_view B) {
+  sl_mark mark = sl_mark_memory(job);
+  sl_permutation swaps = sl_take_permutation(job, B.rows.extent);
+  sl_permuter permuter =
+      sl_take_permuter(job, SL_UPDATE, B, SL_FAR, sl_min(job->tile, PERMUTED_COLS));
+  if (reversed) {
+    sl_set_swaps_reversed(swaps, pivots, B.rows.extent);
+  } else {
+    sl_set_swaps(swaps, pivots, 0, B.rows.extent);
+  }
+  sl_permute_rows(job, &permuter, swaps, B);
+  sl_join(job, mark);
+}
+
+void sl_lu_solve(sl_job *job, sl_view LU, const int64_t *pivots, sl_view B) {
+  /* A^-1 = U^-1 L^-1 P^T, and A^-T = P L^-T U^-T. Either way the lower triangle comes first. */
+  if (!LU.transposed) apply_pivots(job, pivots, false, B);
+  sl_trsm(job, SL_LOWER, LU.transposed ? SL_NON_UNIT : SL_UNIT, SL_ONE, LU, B);
+  sl_trsm(job, SL_UPPER, LU.transposed ? SL_UNIT : SL_NON_UNIT, SL_ONE, LU, B);
+  if (LU.transposed) apply_pivots(job, pivots, true, B);
+}

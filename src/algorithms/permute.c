@@ -1,0 +1,117 @@
+#include "algorithms/permute.h"
+
+sl_permutation sl_take_permutation(sl_job *job, int64_t size) {
+  int64_t *source = sl_take_host(job, size, sizeof *source);
+  return (sl_permutation){sl_is_rehearsal(job) ? 0 : size, source};
+}
+
+static void set_identity(sl_permutation permutation) {
+  for (int64_t i = 0; i < permutation.size; i++) permutation.source[i] = i;
+}
+
+static void swap(sl_permutation permutation, int64_t i, int64_t j) {
+  int64_t kept = permutation.source[i];
+  permutation.source[i] = permutation.source[j];
+  permutation.source[j] = kept;
+}
+
+void sl_set_swaps(sl_permutation permutation, const int64_t *pivots, int64_t first, int64_t last) {
+  set_identity(permutation);
+  for (int64_t i = first; i < sl_min(last, permutation.size); i++) swap(permutation, i, pivots[i]);
+}
+
+void sl_set_swaps_reversed(sl_permutation permutation, const int64_t *pivots, int64_t count) {
+  set_identity(permutation);
+  for (int64_t i = sl_min(count, permutation.size) - 1; i >= 0; i--)
+    swap(permutation, i, pivots[i]);
+}
+
+sl_permuter sl_take_permuter(sl_job *job, sl_stream stream, sl_view A, int64_t rows, int64_t cols) {
+  sl_permuter permuter = {.stream = stream,
+                          .most_rows = sl_min(rows, sl_local_extent(A.rows)),
+                          .most_cols = sl_min(cols, sl_local_extent(A.cols))};
+  int64_t bytes = permuter.most_rows * permuter.most_cols * sl_size_of(A.type);
+  permuter.outgoing = sl_take(job, bytes);
+  permuter.incoming = sl_take(job, sl_is_dealt(A.rows) ? bytes : 0);
+  permuter.indices =
+      (int64_t *)sl_take(job, 2 * permuter.most_rows * (int64_t)sizeof(int64_t)).data;
+  permuter.indices_on_host = sl_take_host(job, 2 * permuter.most_rows, sizeof(int64_t));
+  permuter.offsets = sl_take_host(job, 2 * A.rows.procs + 2, sizeof(int64_t));
+  return permuter;
+}
+
+/* Sorts my local rows that move into lists: those that go to each leader of my line, then those
+ * that come from each. List i is indices[offsets[i]] up to indices[offsets[i + 1]]. */
+static void list_rows(const sl_permuter *permuter, sl_permutation permutation, sl_axis rows) {
+  int64_t *offsets = permuter->offsets, lists = INT64_C(2) * rows.procs;
+  for (int64_t i = 0; i < lists + 2; i++) offsets[i] = 0;
+  /* A counting sort: the first pass sizes the lists, and the second fills them. */
+  for (int pass = 0; pass < 2; pass++) {
+    for (int64_t to = 0; to < permutation.size; to++) {
+      int64_t from = permutation.source[to];
+      if (from == to) continue;
+      int giver = sl_owner(rows, from), taker = sl_owner(rows, to);
+      const int64_t list[] = {giver == rows.me ? taker : -1,
+                              taker == rows.me ? rows.procs + giver : -1};
+      for (int side = 0; side < 2; side++) {
+        if (list[side] < 0) continue;
+        int64_t place = offsets[list[side] + 2 - pass]++;
+        if (pass == 1) permuter->indices_on_host[place] = sl_local_before(rows, side ? to : from);
+      }
+    }
+    for (int64_t i = 2; i < lists + 2 && pass == 0; i++) offsets[i] += offsets[i - 1];
+  }
+}
+
+/* Where the rows of a list are packed. Those that stay on this leader never leave `outgoing`. */
+static sl_block packed_rows(const sl_permuter *permuter, sl_axis rows, int list, sl_block like) {
+  if (list == rows.procs + rows.me) list = rows.me;
+  const int64_t *offsets = permuter->offsets;
+  bool incoming = list >= rows.procs;
+  int64_t start = offsets[list] - (incoming ? offsets[rows.procs] : 0);
+  like.data = (incoming ? permuter->incoming : permuter->outgoing).data +
+              start * like.cols * sl_size_of(like.type);
+  like.rows = like.ld = offsets[list + 1] - offsets[list];
+  return like;
+}
+
+static void permute_columns(sl_job *job, const sl_permuter *permuter, sl_axis rows, sl_block A) {
+  int count = 0;
+  for (int list = 0; list < 2 * rows.procs; list++) {
+    sl_block packed = packed_rows(permuter, rows, list, A);
+    if (packed.rows > 0 && list < rows.procs) {
+      sl_submit(job->device, permuter->stream,
+                &(sl_task){.kernel = SL_GATHER_ROWS,
+                           .a = A,
+                           .c = packed,
+                           .indices = permuter->indices + permuter->offsets[list]});
+    }
+    if (list % rows.procs == rows.me) continue;
+    job->messages[count++] =
+        (sl_message){packed.data, packed.rows * packed.cols * sl_size_of(A.type),
+                     sl_member_at(job, rows, list % rows.procs), list >= rows.procs};
+  }
+  sl_exchange(job->team, permuter->stream, job->messages, count);
+  for (int list = rows.procs; list < 2 * rows.procs; list++) {
+    sl_task scatter = {.kernel = SL_SCATTER_ROWS,
+                       .a = packed_rows(permuter, rows, list, A),
+                       .c = A,
+                       .indices = permuter->indices + permuter->offsets[list]};
+    if (scatter.a.rows > 0) sl_submit(job->device, permuter->stream, &scatter);
+  }
+}
+
+void sl_permute_rows(sl_job *job, const sl_permuter *permuter, sl_permutation permutation,
+                     sl_view A) {
+  sl_block local = sl_local(A);
+  if (sl_is_rehearsal(job) || local.cols == 0) return;
+  list_rows(permuter, permutation, A.rows);
+  sl_write(job->device, permuter->stream, permuter->indices, permuter->indices_on_host,
+           permuter->offsets[INT64_C(2) * A.rows.procs] * (int64_t)sizeof(int64_t));
+  for (int64_t j = 0; j < local.cols; j += permuter->most_cols) {
+    sl_block columns = local;
+    columns.data += j * local.ld * sl_size_of(A.type);
+    columns.cols = sl_min(permuter->most_cols, local.cols - j);
+    permute_columns(job, permuter, A.rows, columns);
+  }
+}

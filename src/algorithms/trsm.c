@@ -1,0 +1,130 @@
+#include "algorithms/trsm.h"
+
+#include "algorithms/local.h"
+#include "algorithms/panels.h"
+
+typedef struct {
+  int64_t start, count;
+} range;
+
+/* One step of substitution, forward or backward. */
+typedef struct {
+  range solved;     /* The tile of rows that it solves for. */
+  range next, rest; /* The rows that are left: the next step's, and the others. */
+  range panel;      /* All three. */
+} step;
+
+static step step_of(sl_triangle triangle, int64_t n, int64_t tile, int64_t index) {
+  if (triangle == SL_LOWER) {
+    int64_t k = index * tile, next = sl_min(k + tile, n), rest = sl_min(next + tile, n);
+    return (step){{k, next - k}, {next, rest - next}, {rest, n - rest}, {k, n - k}};
+  }
+  int64_t k = (sl_ceil_div(n, tile) - 1 - index) * tile, end = sl_min(k + tile, n);
+  int64_t next = sl_max(k - tile, 0);
+  return (step){{k, end - k}, {next, k - next}, {0, next}, {0, end}};
+}
+
+static sl_view rows_of(sl_view view, range rows) { return sl_rows(view, rows.start, rows.count); }
+
+/* Rows of a view that holds only the step's panel. */
+static sl_view panel_rows(sl_view panel, step s, range rows) {
+  return sl_rows(panel, rows.start - s.panel.start, rows.count);
+}
+
+/* C = beta C - T1 X1 on the rows that are left. The next step's come first and on the panel stream,
+ * so that it can start while the others are updated. `updated` is the end of the last update. */
+static void update_ahead(sl_job *job, step s, sl_view T1, sl_view X1, sl_scalar beta, sl_view C,
+                         sl_event *updated) {
+  sl_follow(job->device, SL_UPDATE, SL_PANEL);
+  sl_wait(job->device, SL_PANEL, *updated);
+  sl_local_gemm(job, SL_PANEL, SL_MINUS_ONE, panel_rows(T1, s, s.next), X1, beta,
+                rows_of(C, s.next));
+  sl_local_gemm(job, SL_UPDATE, SL_MINUS_ONE, panel_rows(T1, s, s.rest), X1, beta,
+                rows_of(C, s.rest));
+  *updated = sl_record(job->device, SL_UPDATE);
+}
+
+static sl_view panel_of(sl_view T, step s) {
+  return sl_part(T, s.panel.start, s.solved.start, s.panel.count, s.solved.count);
+}
+
+/* For many right sides: panels of T and rows of the solution move. */
+static void solve_keeping_b(sl_job *job, sl_triangle triangle, sl_diagonal diagonal,
+                            sl_scalar alpha, sl_view T, sl_view B) {
+  sl_buffer t_panels[2], x_panels[2], crossing[3] = {{0}, {0}, {0}};
+  for (int i = 0; i < 2; i++) {
+    t_panels[i] = sl_take_panel(job, T);
+    x_panels[i] = sl_take_panel(job, sl_transposed(B));
+  }
+  for (int i = 0; i < 3 && T.rows.direction != B.rows.direction; i++) {
+    crossing[i] = sl_take_panel_like(job, T, B.rows);
+  }
+  sl_event updated = {0};
+  for (int64_t k = 0; k * job->tile < T.rows.extent; k++, alpha = SL_ONE) {
+    step s = step_of(triangle, T.rows.extent, job->tile, k);
+    sl_view T1 = sl_share(job, SL_PANEL, panel_of(T, s), t_panels[k % 2]);
+    T1 = sl_redeal(job, SL_PANEL, T1, rows_of(B, s.panel).rows, crossing[k % 2], crossing[2]);
+    /* X1 = alpha T11^-1 B1 */
+    sl_view B1 = rows_of(B, s.solved);
+    sl_local_trsm(job, SL_PANEL, triangle, diagonal, alpha, panel_rows(T1, s, s.solved), B1);
+    sl_view X1 = sl_share_rows(job, SL_PANEL, B1, x_panels[k % 2]);
+    /* B2 = alpha B2 - T21 X1 */
+    update_ahead(job, s, T1, X1, alpha, B, &updated);
+  }
+}
+
+static int owner_of_tile(const sl_job *job, sl_view tile) {
+  int place[2];
+  place[tile.rows.direction] = tile.rows.source;
+  place[tile.cols.direction] = tile.cols.source;
+  return place[SL_OVER_ROWS] * job->shape[SL_OVER_COLS] + place[SL_OVER_COLS];
+}
+
+/* For right sides that fit in one tile: T stays, and only tiles of the width of B move. Each leader
+ * sums up in W what its own columns of T contribute. */
+static void solve_keeping_t(sl_job *job, sl_triangle triangle, sl_diagonal diagonal,
+                            sl_scalar alpha, sl_view T, sl_view B) {
+  sl_axis sides = sl_replicated(B.cols);
+  int64_t row_bytes = sides.extent * sl_size_of(B.type);
+  sl_view W = sl_view_in(sl_take(job, sl_local_extent(T.rows) * row_bytes), B, T.rows, sides);
+  sl_buffer tiles[5];
+  for (int i = 0; i < 5; i++) tiles[i] = sl_take(job, job->tile * row_bytes);
+  sl_local_scale(job, SL_PANEL, SL_ZERO, W);
+  sl_event updated = {0};
+  for (int64_t k = 0; k * job->tile < T.rows.extent; k++) {
+    step s = step_of(triangle, T.rows.extent, job->tile, k);
+    sl_view T1 = panel_of(T, s), T11 = panel_rows(T1, s, s.solved), B1 = rows_of(B, s.solved);
+    int solver = owner_of_tile(job, T11), holder = owner_of_tile(job, B1);
+    bool i_solve = sl_local_bytes(T11) > 0, i_hold = sl_local_bytes(B1) > 0;
+    /* X1 = T11^-1 (alpha B1 + the sum of all W1), on the leader that has T11 */
+    sl_view X1 = sl_view_in(tiles[k % 2], B, T11.rows, sides);
+    sl_view in_transit = sl_view_in(tiles[2], B, sl_replicated(B1.rows), sides);
+    sl_local_copy(job, SL_PANEL, rows_of(W, s.solved), X1);
+    sl_sum(job, SL_PANEL, X1, T11.cols, T11.cols.source, tiles[2]);
+    if (i_hold) sl_local_copy(job, SL_PANEL, B1, in_transit);
+    sl_pass(job, SL_PANEL, in_transit, holder, solver);
+    if (i_solve) {
+      sl_local_add(job, SL_PANEL, alpha, in_transit, SL_ONE, X1);
+      sl_local_trsm(job, SL_PANEL, triangle, diagonal, SL_ONE, T11, X1);
+      sl_local_copy(job, SL_PANEL, X1, in_transit);
+    }
+    sl_pass(job, SL_PANEL, in_transit, solver, holder);
+    if (i_hold) sl_local_copy(job, SL_PANEL, in_transit, B1);
+    /* W2 -= T21 X1, on the leaders that have T21 */
+    if (sl_local_extent(T1.cols) > 0) X1 = sl_share_rows(job, SL_PANEL, X1, tiles[3 + k % 2]);
+    update_ahead(job, s, T1, X1, SL_ONE, W, &updated);
+  }
+}
+
+void sl_trsm(sl_job *job, sl_triangle triangle, sl_diagonal diagonal, sl_scalar alpha, sl_view T,
+             sl_view B) {
+  sl_mark mark = sl_mark_memory(job);
+  bool t_would_move =
+      !sl_is_alone(job) && (sl_is_dealt(T.cols) || T.rows.direction != B.rows.direction);
+  if (t_would_move && B.cols.extent <= job->tile && 4 * B.cols.extent <= T.rows.extent) {
+    solve_keeping_t(job, triangle, diagonal, alpha, T, B);
+  } else {
+    solve_keeping_b(job, triangle, diagonal, alpha, T, B);
+  }
+  sl_join(job, mark);
+}

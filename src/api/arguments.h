@@ -1,0 +1,21 @@
+/* Checks that record the first broken rule in the call. */
+#pragma once
+
+#include "api/call.h"
+
+void sl_require(sl_call *call, bool holds, const char *rule);
+/* The option in upper case. It must be one of `letters`. */
+char sl_option(sl_call *call, const char *name, char option, const char *letters);
+/* Rounded to the type of the call's matrices. */
+sl_scalar sl_scalar_of(const sl_call *call, scalift_scalar value);
+/* A is square, and B, if there is one, has as many rows. */
+void sl_require_system(sl_call *call);
+/* Says where the call's INFO goes. */
+void sl_require_info(sl_call *call, int *info);
+
+/* The rules that all operations share. For valid matrices, fills the call's operands. */
+void sl_check_matrices(sl_call *call);
+/* Of all that must be equal on every rank. */
+int64_t sl_arguments_hash(const sl_call *call);
+
+static inline sl_triangle sl_triangle_of(char uplo) { return uplo == 'L' ? SL_LOWER : SL_UPPER; }

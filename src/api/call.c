@@ -1,0 +1,163 @@
+#include "api/call.h"
+
+#include <fenv.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "api/pivots.h"
+#include "api/route.h"
+#include "backend/driver.h"
+#include "runtime/clock.h"
+
+static char last_error[sizeof(sl_problem) + 32];
+
+const char *scalift_last_error(void) { return last_error; }
+
+int64_t scalift_served_calls(const char *routine) { return sl_served_count(routine); }
+
+scalift_status sl_status_of(const char *function, const sl_problem *problem) {
+  if (sl_ok(problem)) return SCALIFT_OK;
+  snprintf(last_error, sizeof last_error, "%s: %s", function, problem->text);
+  if (problem->reason == SL_INVALID) return SCALIFT_INVALID_ARGUMENT;
+  return problem->reason == SL_NO_MEMORY ? SCALIFT_OUT_OF_MEMORY : SCALIFT_UNAVAILABLE;
+}
+
+static void adopt_device_problem(sl_call *call) {
+  if (sl_ok(&call->problem)) call->problem = call->job.device->problem;
+}
+
+/* Rehearses the call, and allocates what it took. */
+static void reserve_memory(sl_call *call) {
+  sl_job *job = &call->job;
+  job->device = job->team->device;
+  sl_job_start(job, NULL, NULL);
+  call->run(call);
+  job->device->rehearsing = false;
+  adopt_device_problem(call);
+  int64_t limit = sl_grid_of(call)->settings.memory, needed = job->on_device.peak;
+  if (limit && needed > limit) {
+    sl_fail(&call->problem, SL_NO_MEMORY,
+            "the call needs %" PRId64 " bytes, and SCALIFT_MEMORY allows %" PRId64, needed, limit);
+  }
+  if (!sl_ok(&call->problem)) return;
+  job->on_host.base = sl_new_array(job->on_host.peak, 1, &call->problem);
+  job->on_device.base = sl_borrow(job->device, needed);
+  adopt_device_problem(call);
+}
+
+/* The second vote: whether every rank has all that the call will need. */
+static bool prepare(sl_call *call, sl_team *team) {
+  sl_grid *grid = sl_grid_of(call);
+  sl_problem *problem = &call->problem;
+  call->pivots = sl_new_array(sl_pivot_count(call), sizeof *call->pivots, problem);
+  if (sl_ok(problem) && team->member >= 0 && sl_team_begin(team, problem)) reserve_memory(call);
+  /* A chunk is no larger than a tile that the user set, so small tests cut many chunks. */
+  int64_t tile = grid->settings.tile, chunk = tile ? sl_max(tile * tile, 256) : SL_FAR;
+  if (sl_ok(problem)) {
+    call->mover = sl_mover_create(team, call->operands, call->matrix_count, chunk, problem);
+  }
+  return sl_agree(grid, problem) && (call->pivot_use != SL_READS_PIVOTS || sl_read_pivots(call));
+}
+
+static void lead(sl_call *call) {
+  sl_job *job = &call->job;
+  sl_job_start(job, job->on_device.base, job->on_host.base);
+  call->run(call);
+  sl_drain(call->mover);
+  sl_team_await(job->team, sl_record(job->device, SL_UPDATE));
+  adopt_device_problem(call);
+}
+
+/* The last vote. It is also the word "done", until which everyone carries out orders. */
+static void conclude(sl_call *call, sl_team *team, sl_usage *usage) {
+  sl_grid *grid = sl_grid_of(call);
+  enum { FAILED, COMMITTED, INFO, PEAK, RECEIVED, BALLOT_SIZE };
+  int64_t ballot[BALLOT_SIZE] = {[FAILED] = !sl_ok(&call->problem),
+                                 [COMMITTED] = call->committed,
+                                 [INFO] = call->info,
+                                 [PEAK] = call->job.on_device.peak,
+                                 [RECEIVED] = team->bytes_received};
+  sl_maximum(grid, grid->comm, ballot, BALLOT_SIZE);
+  call->committed = ballot[COMMITTED];
+  call->info = ballot[INFO];
+  int64_t moved[] = {sl_bytes_fetched(call->mover), sl_bytes_stored(call->mover)}, total[2] = {0};
+  MPI_Reduce(moved, total, 2, MPI_INT64_T, MPI_SUM, 0, grid->comm);
+  sl_mover_free(call->mover, &call->problem);
+  call->mover = NULL;
+  if (ballot[FAILED] || call->on_gpu_somewhere) sl_agree(grid, &call->problem);
+  *usage = (sl_usage){.backend = grid->survey.on_gpus ? "cuda" : "host",
+                      .transport = team->transport ? team->transport->name : NULL,
+                      .team = team->size,
+                      .flops = sl_flops(&call->cost, sl_type_of(call)),
+                      .peak_bytes = ballot[PEAK],
+                      .bytes_placed = total[0],
+                      .bytes_returned = total[1],
+                      .bytes_received = ballot[RECEIVED]};
+}
+
+static void release(sl_call *call) {
+  sl_job *job = &call->job;
+  if (call->mover) sl_mover_free(call->mover, &call->problem);
+  /* After a failure, events say nothing about the work that is still queued. */
+  if (job->device && !sl_ok(&job->device->problem)) sl_synchronize(job->device);
+  if (job->on_device.base) sl_give_back(job->device, job->on_device.base);
+  free(job->on_host.base);
+  free(call->pivots);
+}
+
+static void serve(sl_call *call, sl_usage *usage) {
+  if (!sl_accepts(call) || call->does_nothing) return;
+  sl_team *team = sl_route(call);
+  if (team && prepare(call, team)) {
+    if (team->member >= 0) lead(call);
+    conclude(call, team, usage);
+    if (sl_ok(&call->problem) && call->pivot_use == SL_WRITES_PIVOTS) {
+      sl_write_pivots(call, sl_grid_of(call)->survey.leaders[0].rank);
+    }
+  }
+  release(call);
+}
+
+/* A ScaLAPACK symbol has no way to report a failure. */
+static void end_job(const sl_call *call, const char *predicament) {
+  const sl_grid *grid = sl_grid_of(call);
+  if (grid->rank == 0) {
+    sl_warn("%s %s: %s", grid->offer.tally->routine, predicament, call->problem.text);
+    MPI_Abort(grid->comm, 1);
+  }
+  MPI_Barrier(grid->comm); /* Never ends. */
+}
+
+static scalift_status give_up(const sl_call *call) {
+  const sl_grid *grid = sl_grid_of(call);
+  if (!grid->stands_in) {
+    scalift_status status = sl_status_of(call->name, &call->problem);
+    return call->committed ? SCALIFT_OUTPUT_LOST : status;
+  }
+  if (call->committed) end_job(call, "failed while it was writing its result");
+  if (call->on_gpu_somewhere)
+    end_job(call, "cannot be served, and ScaLAPACK cannot read its arrays");
+  sl_count_forwarded(grid->offer.tally, &call->problem);
+  return SCALIFT_UNAVAILABLE;
+}
+
+scalift_status sl_execute(sl_call *call) {
+  sl_grid *grid = sl_grid_of(call);
+  if (!grid) return sl_status_of(call->name, &(sl_problem){SL_INVALID, "A must have a grid"});
+  if (sl_declines_at_once(call)) return give_up(call);
+  /* Vendor libraries raise floating-point exceptions freely, and change the current device. */
+  fenv_t callers_traps;
+  feholdexcept(&callers_traps);
+  void *callers_context = sl_current_gpu_context();
+  double start = sl_now();
+  sl_usage usage = {0};
+  serve(call, &usage);
+  usage.seconds = sl_now() - start;
+  sl_restore_gpu_context(callers_context);
+  fesetenv(&callers_traps);
+  if (!sl_ok(&call->problem)) return give_up(call);
+  if (call->info_argument) *call->info_argument = (int)call->info;
+  sl_count_served(grid->stands_in ? grid->offer.tally : sl_tally_of(call->name), &usage);
+  return SCALIFT_OK;
+}

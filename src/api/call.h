@@ -1,0 +1,54 @@
+/* One call of an operation. The operation's file describes it, and sl_execute does the rest. */
+#pragma once
+
+#include "algorithms/job.h"
+#include "api/forecast.h"
+#include "api/matrix.h"
+#include "move/mover.h"
+
+typedef enum { SL_NO_PIVOTS, SL_READS_PIVOTS, SL_WRITES_PIVOTS } sl_pivot_use;
+
+/* In upper case. */
+typedef struct {
+  char side, uplo, diag, trans_a, trans_b;
+} sl_options;
+
+typedef struct sl_call sl_call;
+
+struct sl_call {
+  const char *name;
+  /* Places, computes and returns. It runs on the leaders, twice: see algorithms/job.h. */
+  void (*run)(sl_call *call);
+  int matrix_count;
+  scalift_matrix matrices[SL_MAX_OPERANDS]; /* A, B and C. */
+  sl_options options;
+  sl_scalar alpha, beta;
+  sl_pivot_use pivot_use;
+  int *ipiv, *info_argument;
+  sl_cost cost;
+  bool does_nothing;
+  int64_t tile_alone; /* For a team of one. With 0, the matrices are one tile. */
+  sl_problem problem;
+
+  /* Set while it runs. */
+  sl_operand operands[SL_MAX_OPERANDS];
+  bool on_gpu_somewhere;
+  sl_mover *mover;
+  sl_job job;
+  sl_view working[SL_MAX_OPERANDS];
+  sl_ticket last_fetch;
+  bool voted, committed;
+  int64_t *pivots; /* From 0, and within the submatrix. */
+  int64_t info;
+};
+
+enum { SL_A, SL_B, SL_C };
+
+static inline sl_grid *sl_grid_of(const sl_call *call) { return call->matrices[SL_A].grid; }
+static inline sl_type sl_type_of(const sl_call *call) { return (sl_type)call->matrices[SL_A].type; }
+
+/* Collective. */
+scalift_status sl_execute(sl_call *call);
+
+/* Keeps the problem's text for scalift_last_error. */
+scalift_status sl_status_of(const char *function, const sl_problem *problem);

@@ -1,0 +1,92 @@
+#include "api/forecast.h"
+
+#include <math.h>
+
+/* Round figures for a server with a data-centre GPU. docs/architecture.md has their origin. */
+static const double rank_flops = 15e9;     /* ScaLAPACK on one core, in double precision */
+static const double rank_bytes = 5e9;      /* one core's copies into the ring */
+static const double bus_bytes = 40e9;      /* one GPU's ring */
+static const double network_bytes = 10e9;  /* one node's link */
+static const double gpu_link_bytes = 20e9; /* between leaders */
+static const double call_seconds = 0.4e-3; /* votes and launches */
+static const double team_seconds = 5e-3;   /* the same, per doubling of the team */
+static const double serial_step_seconds = 3e-6;
+static const sl_gpu typical_gpu = {.memory = SL_FAR, .single_rate = 30e12, .double_rate = 30e12};
+enum { TYPICAL_RANKS_PER_GPU = 16 };
+
+double sl_flops(const sl_cost *cost, sl_type type) {
+  return cost->flops * (sl_is_complex(type) ? 4 : 1);
+}
+
+double sl_cpu_seconds(const sl_grid *grid, const sl_cost *cost, sl_type type) {
+  return sl_flops(cost, type) / (grid->size * rank_flops * (sl_is_single(type) ? 2 : 1));
+}
+
+/* What one leader receives from the others. */
+static double elements_received(const sl_cost *cost, const int shape[2]) {
+  double p = shape[0], q = shape[1];
+  return cost->depth * (cost->rows / p * (1 - 1 / q) + cost->cols / q * (1 - 1 / p));
+}
+
+static void choose_shape(sl_strategy *strategy, const sl_cost *cost) {
+  double least = INFINITY;
+  for (int p = 1; p <= strategy->size; p++) {
+    int shape[] = {p, strategy->size / p};
+    if (strategy->size % p != 0 || elements_received(cost, shape) >= least) continue;
+    least = elements_received(cost, shape) * (1 - 1e-9); /* Ties go to the flatter shape. */
+    strategy->shape[0] = shape[0];
+    strategy->shape[1] = shape[1];
+  }
+}
+
+static double moving_seconds(const sl_grid *grid, int size, double bytes) {
+  const sl_survey *survey = &grid->survey;
+  double seconds = bytes / fmin(size * bus_bytes, grid->size * rank_bytes);
+  if (!survey->done) return seconds;
+  int nodes = 1, neighbours = 0;
+  for (int i = 1; i < size; i++) {
+    nodes +=
+        survey->node_of[survey->leaders[i].rank] != survey->node_of[survey->leaders[i - 1].rank];
+  }
+  for (int rank = 0; rank < grid->size; rank++) {
+    neighbours += survey->node_of[rank] == survey->node_of[survey->leaders[0].rank];
+  }
+  return fmax(seconds, bytes * (1 - (double)neighbours / grid->size) / (nodes * network_bytes));
+}
+
+static sl_strategy strategy_for(const sl_grid *grid, sl_gpu gpu, int size, const sl_cost *cost,
+                                sl_type type) {
+  sl_strategy strategy = {.size = size};
+  choose_shape(&strategy, cost);
+  double element = (double)sl_size_of(type);
+  double rate = sl_is_single(type) ? gpu.single_rate : gpu.double_rate;
+  strategy.seconds = call_seconds + team_seconds * log2(size) +
+                     moving_seconds(grid, size, (cost->placed + cost->returned) * element) +
+                     sl_flops(cost, type) / (size * rate) +
+                     cost->serial_steps * serial_step_seconds +
+                     elements_received(cost, strategy.shape) * element / gpu_link_bytes;
+  return strategy;
+}
+
+sl_strategy sl_best_strategy(const sl_grid *grid, const sl_cost *cost, sl_type type) {
+  const sl_survey *survey = &grid->survey;
+  sl_gpu gpu = survey->done ? survey->weakest : typical_gpu;
+  int most =
+      survey->done ? survey->leader_count : (int)sl_ceil_div(grid->size, TYPICAL_RANKS_PER_GPU);
+  sl_strategy best = strategy_for(grid, gpu, most, cost, type);
+  if (grid->settings.virtual_gpus) return best;
+  double room =
+      (double)(grid->settings.memory ? sl_min(grid->settings.memory, gpu.memory) : gpu.memory);
+  for (int size = 1; size < most; size *= 2) {
+    if (cost->held * (double)sl_size_of(type) / size > 0.85 * room) continue;
+    sl_strategy smaller = strategy_for(grid, gpu, size, cost, type);
+    if (smaller.seconds < best.seconds) best = smaller;
+  }
+  return best;
+}
+
+int64_t sl_team_tile(const sl_strategy *strategy, const sl_cost *cost) {
+  /* Products reach their full rate near 1024, but a leader needs several tiles to stay busy. */
+  double share = fmax(cost->rows / strategy->shape[0], cost->cols / strategy->shape[1]);
+  return share >= 4096 ? 1024 : share >= 2048 ? 512 : 256;
+}

@@ -1,0 +1,27 @@
+/* How long a call would take, and on which team. All ranks of a grid get the same figures. */
+#pragma once
+
+#include "comm/grid.h"
+
+/* Counted in elements and in flops of the real type. */
+typedef struct {
+  double flops;
+  double placed, returned; /* What crosses the bus. */
+  double held;             /* What the working matrices hold. */
+  double serial_steps;     /* The columns that a factorization takes one by one. */
+  /* The team passes `depth` columns of the one length and `depth` rows of the other. */
+  double rows, cols, depth;
+} sl_cost;
+
+typedef struct {
+  int size, shape[2];
+  double seconds;
+} sl_strategy;
+
+double sl_flops(const sl_cost *cost, sl_type type);
+/* In the program's own ScaLAPACK. */
+double sl_cpu_seconds(const sl_grid *grid, const sl_cost *cost, sl_type type);
+/* The quickest team that has room. Before the grid's survey, it assumes typical GPUs. */
+sl_strategy sl_best_strategy(const sl_grid *grid, const sl_cost *cost, sl_type type);
+/* For a team of more than one. */
+int64_t sl_team_tile(const sl_strategy *strategy, const sl_cost *cost);

@@ -1,0 +1,83 @@
+#include "algorithms/gemm.h"
+
+#include "algorithms/local.h"
+#include "api/arguments.h"
+#include "api/place.h"
+
+typedef struct {
+  double m, n, k;
+} sizes;
+
+static sizes sizes_of(const sl_call *call) {
+  const scalift_matrix *A = &call->matrices[SL_A], *C = &call->matrices[SL_C];
+  int64_t k = call->options.trans_a == 'N' ? A->cols.count : A->rows.count;
+  return (sizes){(double)C->rows.count, (double)C->cols.count,
+                 sl_is_zero(call->alpha) ? 0 : (double)k};
+}
+
+/* The operand that a team keeps still: the largest. */
+static int largest(sizes s) {
+  if (s.k <= s.m && s.k <= s.n) return SL_C;
+  return s.n <= s.m ? SL_A : SL_B;
+}
+
+static void run(sl_call *call) {
+  sl_job *job = &call->job;
+  sl_band old_c = sl_is_zero(call->beta) ? SL_NOTHING : SL_WHOLE;
+  sl_view C = sl_place(call, SL_C, 'N', SL_OVER_ROWS, old_c);
+  if (sizes_of(call).k == 0) {
+    sl_await_operands(call);
+    sl_local_scale(job, SL_UPDATE, call->beta, C);
+    sl_return(call, SL_C, SL_WHOLE);
+    return;
+  }
+  /* What multiplies a still A or B is dealt across, so that the inner dimensions meet. */
+  int still = sl_is_alone(job) ? SL_C : largest(sizes_of(call));
+  sl_view A = sl_place(call, SL_A, call->options.trans_a,
+                       still == SL_B ? SL_OVER_COLS : SL_OVER_ROWS, SL_WHOLE);
+  sl_view B = sl_place(call, SL_B, call->options.trans_b,
+                       still == SL_A ? SL_OVER_COLS : SL_OVER_ROWS, SL_WHOLE);
+  sl_await_operands(call);
+  if (still == SL_C) {
+    sl_gemm_keeping_c(job, call->alpha, A, B, call->beta, C);
+  } else if (still == SL_A) {
+    sl_gemm_keeping_a(job, call->alpha, A, B, call->beta, C);
+  } else {
+    sl_gemm_keeping_a(job, call->alpha, sl_transposed(B), sl_transposed(A), call->beta,
+                      sl_transposed(C));
+  }
+  sl_return(call, SL_C, SL_WHOLE);
+}
+
+static sl_cost cost_of(const sl_call *call) {
+  sizes s = sizes_of(call);
+  int still = largest(s);
+  double inputs = (s.m + s.n) * s.k, output = s.m * s.n;
+  return (sl_cost){.flops = 2 * s.m * s.n * s.k,
+                   .placed = inputs + (sl_is_zero(call->beta) ? 0 : output),
+                   .returned = output,
+                   .held = inputs + output,
+                   .rows = still == SL_B ? s.k : s.m,
+                   .cols = still == SL_A ? s.k : s.n,
+                   .depth = still == SL_C   ? s.k
+                            : still == SL_A ? s.n
+                                            : s.m};
+}
+
+scalift_status scalift_gemm(char trans_a, char trans_b, scalift_scalar alpha, scalift_matrix A,
+                            scalift_matrix B, scalift_scalar beta, scalift_matrix C) {
+  sl_call call = {.name = __func__, .run = run, .matrix_count = 3, .matrices = {A, B, C}};
+  bool plain_a = (call.options.trans_a = sl_option(&call, "trans_a", trans_a, "NTC")) == 'N';
+  bool plain_b = (call.options.trans_b = sl_option(&call, "trans_b", trans_b, "NTC")) == 'N';
+  sl_require(&call, (plain_a ? A.rows : A.cols).count == C.rows.count,
+             "op(A) must have as many rows as C");
+  sl_require(&call, (plain_b ? B.cols : B.rows).count == C.cols.count,
+             "op(B) must have as many columns as C");
+  sl_require(&call, (plain_a ? A.cols : A.rows).count == (plain_b ? B.rows : B.cols).count,
+             "op(A) must have as many columns as op(B) has rows");
+  call.alpha = sl_scalar_of(&call, alpha);
+  call.beta = sl_scalar_of(&call, beta);
+  call.cost = cost_of(&call);
+  call.does_nothing = sl_is_empty(&C) || (sizes_of(&call).k == 0 && sl_is_one(call.beta));
+  return sl_execute(&call);
+}

@@ -1,0 +1,70 @@
+#include "api/matrix.h"
+
+#include <limits.h>
+
+#include "comm/grid.h"
+
+_Static_assert((int)SCALIFT_FLOAT == SL_FLOAT && (int)SCALIFT_COMPLEX_DOUBLE == SL_COMPLEX_DOUBLE,
+               "the public types are the internal ones");
+
+scalift_matrix scalift_typed_matrix(scalift_grid *grid, scalift_type type, const void *data,
+                                    const int *descriptor) {
+  scalift_matrix A = {.grid = grid, .type = type, .data = (void *)data};
+  if (!descriptor || (descriptor[0] != 1 && descriptor[0] != 2)) return A; /* No block size. */
+  const int *sizes = descriptor + 2, *first_blocks = descriptor + 4;
+  const int *blocks = descriptor + (descriptor[0] == 2 ? 6 : 4), *sources = blocks + 2;
+  A.rows = (scalift_dimension){sizes[0], first_blocks[0], blocks[0], sources[0], 1, sizes[0]};
+  A.cols = (scalift_dimension){sizes[1], first_blocks[1], blocks[1], sources[1], 1, sizes[1]};
+  A.ld = sources[2];
+  return A;
+}
+
+scalift_matrix scalift_submatrix(scalift_matrix A, int64_t row, int64_t col, int64_t rows,
+                                 int64_t cols) {
+  A.rows.start += row - 1;
+  A.cols.start += col - 1;
+  A.rows.count = rows;
+  A.cols.count = cols;
+  return A;
+}
+
+sl_view sl_whole_view(const scalift_matrix *A) {
+  const sl_grid *grid = A->grid;
+  return (sl_view){.type = (sl_type)A->type,
+                   .data = A->data,
+                   .ld = A->ld,
+                   .rows = sl_axis_of(A->rows, grid->shape[0], grid->place[0], SL_OVER_ROWS),
+                   .cols = sl_axis_of(A->cols, grid->shape[1], grid->place[1], SL_OVER_COLS)};
+}
+
+sl_view sl_view_of(const scalift_matrix *A) {
+  return sl_part(sl_whole_view(A), A->rows.start - 1, A->cols.start - 1, A->rows.count,
+                 A->cols.count);
+}
+
+static const char *broken_by(scalift_dimension d, int procs, bool empty) {
+  if (d.first_block < 1 || d.block < 1)
+    return "needs a descriptor of type 1 or 2, with blocks of at least 1";
+  if (d.extent < 0 || d.count < 0) return "must not have a negative size";
+  if (d.extent > INT_MAX || d.block > INT_MAX) return "must have fewer than 2^31 rows and columns";
+  if (d.source < SL_REPLICATED || d.source >= procs)
+    return "must start on a process of the grid, or -1";
+  if (d.start < 1) return "must start at row and column 1 or later";
+  if (!empty && d.count > d.extent - d.start + 1) return "must lie within the whole matrix";
+  return NULL;
+}
+
+const char *sl_broken_rule(const scalift_matrix *A) {
+  if ((unsigned)A->type >= SL_TYPE_COUNT) return "must have one of the four types";
+  bool empty = sl_is_empty(A);
+  const char *rule = broken_by(A->rows, A->grid->shape[SL_OVER_ROWS], empty)
+                         ?: broken_by(A->cols, A->grid->shape[SL_OVER_COLS], empty);
+  if (rule) return rule;
+  sl_block whole = sl_local(sl_whole_view(A));
+  if (A->ld < 1 || (!empty && whole.cols > 0 && A->ld < whole.rows)) {
+    return "needs a leading dimension of at least 1, and at least its local rows";
+  }
+  if (!A->data && sl_local_bytes(sl_view_of(A)) > 0)
+    return "must not be NULL where it has elements";
+  return NULL;
+}

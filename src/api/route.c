@@ -1,0 +1,123 @@
+#include "api/route.h"
+
+#include "api/arguments.h"
+#include "backend/modules.h"
+#include "comm/survey.h"
+
+/* A call that the CPU ends this soon is not worth a vote. */
+static const double small_seconds = 0.5e-3;
+/* A context, the vendor libraries and the ring. */
+static const double start_seconds = 0.5;
+
+/* What the calls that this process has forwarded would have gained from a GPU. */
+static double missed_seconds;
+
+static bool is_optional(const sl_grid *grid) {
+  return grid->stands_in && grid->settings.offload == SL_OFFLOAD_AUTO;
+}
+
+static bool decline(sl_call *call, sl_reason reason) {
+  if (sl_ok(&call->problem)) call->problem.reason = reason;
+  return false;
+}
+
+bool sl_declines_at_once(sl_call *call) {
+  const sl_grid *grid = sl_grid_of(call);
+  if (!grid->stands_in) return false;
+  sl_require(call, grid->offer.valid, "it breaks one of ScaLAPACK's rules");
+  if (grid->settings.offload == SL_OFFLOAD_NEVER) return !decline(call, SL_NEVER);
+  if (!is_optional(grid)) return false;
+  if (sl_cpu_seconds(grid, &call->cost, sl_type_of(call)) < small_seconds) {
+    return !decline(call, SL_SMALL);
+  }
+  if (!grid->survey.done || grid->survey.leader_count > 0) return false;
+  if (sl_ok(&call->problem)) call->problem = grid->survey.no_gpu;
+  return true;
+}
+
+static double seconds_gained(const sl_call *call, const sl_strategy *strategy) {
+  return sl_cpu_seconds(sl_grid_of(call), &call->cost, sl_type_of(call)) - strategy->seconds;
+}
+
+static bool repays_start(sl_call *call, double missed_by_anyone) {
+  sl_strategy strategy = sl_best_strategy(sl_grid_of(call), &call->cost, sl_type_of(call));
+  double gain = seconds_gained(call, &strategy);
+  if (gain <= 0) return decline(call, SL_CPU_IS_FASTER);
+  missed_seconds = missed_by_anyone + gain;
+  return missed_seconds >= start_seconds || decline(call, SL_START_NOT_REPAID);
+}
+
+static int gpu_with_data(const sl_call *call) {
+  int gpu = -1;
+  for (int i = 0; i < call->matrix_count; i++) gpu = (int)sl_max(gpu, call->operands[i].gpu);
+  return gpu;
+}
+
+bool sl_accepts(sl_call *call) {
+  sl_grid *grid = sl_grid_of(call);
+  sl_check_matrices(call);
+  bool valid = sl_ok(&call->problem), started = sl_opened_ordinal(sl_cuda_if_loaded()) >= 0;
+  enum { INVALID, HASH, NEGATED_HASH, ON_GPU, MISSED_MICROSECONDS, BALLOT_SIZE };
+  int64_t hash = sl_arguments_hash(call);
+  int64_t ballot[BALLOT_SIZE] = {
+      [INVALID] = !valid,
+      [HASH] = hash,
+      [NEGATED_HASH] = -hash,
+      [ON_GPU] = valid && gpu_with_data(call) >= 0,
+      [MISSED_MICROSECONDS] = (int64_t)(1e6 * (started ? start_seconds : missed_seconds))};
+  sl_maximum(grid, grid->comm, ballot, BALLOT_SIZE);
+  if (ballot[INVALID]) return sl_agree(grid, &call->problem);
+  if (ballot[HASH] != -ballot[NEGATED_HASH]) {
+    return sl_fail(&call->problem, SL_INVALID, "the ranks differ in options, sizes or descriptors");
+  }
+  call->on_gpu_somewhere = ballot[ON_GPU];
+  if (!is_optional(grid)) return true;
+  if (call->on_gpu_somewhere) {
+    return sl_fail(&call->problem, SL_NO_GPU, "device arrays need SCALIFT_OFFLOAD=always");
+  }
+  return grid->survey.done || repays_start(call, 1e-6 * (double)ballot[MISSED_MICROSECONDS]);
+}
+
+static int64_t choose_tile(const sl_call *call, const sl_strategy *strategy) {
+  int64_t longest = 1;
+  for (int i = 0; i < call->matrix_count; i++) {
+    longest = sl_max(longest, sl_max(call->matrices[i].rows.count, call->matrices[i].cols.count));
+  }
+  int64_t tile = strategy->size > 1 ? sl_team_tile(strategy, &call->cost) : call->tile_alone;
+  return sl_min(sl_grid_of(call)->settings.tile ?: tile ?: longest, longest);
+}
+
+/* A user who asked for something by name hears, once, that it is missing. */
+static void explain_missing(const sl_grid *grid, const sl_problem *problem) {
+  static bool told[SL_REASON_COUNT];
+  bool asked_for = problem->reason == SL_NO_GPU ? grid->settings.backend == SL_BACKEND_CUDA
+                                                : problem->reason == SL_NO_TRANSPORT;
+  if (!asked_for || !grid->stands_in || grid->rank != 0 || told[problem->reason]) return;
+  told[problem->reason] = true;
+  sl_warn("%s cannot be met, so ScaLAPACK takes the calls: %s",
+          problem->reason == SL_NO_GPU ? "SCALIFT_BACKEND" : "SCALIFT_TRANSPORT", problem->text);
+}
+
+static sl_team *find_team(sl_call *call) {
+  sl_grid *grid = sl_grid_of(call);
+  if (!sl_survey_grid(grid, !is_optional(grid), gpu_with_data(call), &call->problem)) return NULL;
+  sl_strategy strategy = sl_best_strategy(grid, &call->cost, sl_type_of(call));
+  if (is_optional(grid) && (!grid->survey.on_gpus || seconds_gained(call, &strategy) <= 0)) {
+    decline(call, SL_CPU_IS_FASTER);
+    return NULL;
+  }
+  sl_team *team = sl_team_of(grid, strategy.size, &call->problem);
+  if (!team) return NULL;
+  int cols = strategy.shape[SL_OVER_COLS];
+  call->job = (sl_job){.team = team,
+                       .shape = {strategy.shape[SL_OVER_ROWS], cols},
+                       .place = {team->member / cols, team->member % cols},
+                       .tile = choose_tile(call, &strategy)};
+  return team;
+}
+
+sl_team *sl_route(sl_call *call) {
+  sl_team *team = find_team(call);
+  if (!team) explain_missing(sl_grid_of(call), &call->problem);
+  return team;
+}

@@ -1,0 +1,14 @@
+/* Whether a call is served, and by which team. All ranks decide alike. */
+#pragma once
+
+#include "api/call.h"
+
+/* Needs no communication. Only calls that the program's ScaLAPACK can take are ever declined. */
+bool sl_declines_at_once(sl_call *call);
+
+/* Collective. The first vote: whether the call is valid everywhere, and worth a look at the GPUs.
+ */
+bool sl_accepts(sl_call *call);
+
+/* Collective. The team for an accepted call, with its shape and tile in the call's job. Or NULL. */
+sl_team *sl_route(sl_call *call);

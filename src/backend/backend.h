@@ -1,0 +1,130 @@
+/* The table that a back end fills. Functions that can fail return NULL, or else the cause. */
+#pragma once
+
+#include <stddef.h>
+
+#include "layout/chunk.h"
+
+typedef enum {
+  SL_PANEL,    /* The critical path: panels, and messages between leaders. */
+  SL_UPDATE,   /* The bulk of the flops. */
+  SL_UPLOAD,   /* Ring to device. */
+  SL_UNPACK,   /* Uploaded chunks to their places. */
+  SL_PACK,     /* Results into chunks. */
+  SL_DOWNLOAD, /* Device to ring. */
+  SL_HOLDER,   /* Chunks of the caller's own device arrays. */
+  SL_STREAM_COUNT
+} sl_stream;
+
+/* A point in a stream. It is never freed, and all zeros is a point that has passed. */
+typedef struct {
+  sl_stream stream;
+  uint64_t serial;
+} sl_event;
+
+/* `c` is the output. It has no flags, except in SL_SHUFFLE. With alpha = 0 or beta = 0, SL_ADD and
+ * SL_SHUFFLE do not read the matrix that it multiplies. No matrix is empty. */
+typedef enum {
+  SL_COPY,         /* Bytes, between any two memories. */
+  SL_WRITE,        /* Bytes from host memory that may change as soon as the task is submitted. */
+  SL_SHUFFLE,      /* Between `c` and packed chunks. Unpacking gives c = alpha chunk + beta c. */
+  SL_ADD,          /* c = alpha a + beta c */
+  SL_GATHER_ROWS,  /* c(i, :) = a(indices[i], :) */
+  SL_SCATTER_ROWS, /* c(indices[i], :) = a(i, :) */
+  SL_GEMM,         /* c = alpha a b + beta c */
+  SL_HERK,         /* c = alpha a a^H + beta c, in one triangle */
+  SL_TRSM,         /* c = alpha a^-1 c, or alpha c a^-1 */
+  SL_GETRF,        /* c = P L U, with LAPACK's 1-based pivots in `indices` */
+  SL_POTRF,        /* c = L L^H or U^H U */
+  SL_KERNEL_COUNT
+} sl_kernel;
+
+typedef struct {
+  const sl_chunk *chunks;
+  int count;
+  char *packed; /* Chunk i starts `stride` i bytes into this. */
+  int64_t stride;
+  sl_band band;
+  bool at_holder; /* Whether `c` is the holder's array or the puller's. */
+  bool unpack;
+} sl_shuffle;
+
+typedef struct {
+  sl_kernel kernel;
+  sl_block a, b, c;
+  sl_scalar alpha, beta;
+  sl_triangle triangle; /* As stored. */
+  sl_diagonal diagonal;
+  bool on_right;
+  int64_t *indices;
+  int *info;
+  void *work;
+  int64_t work_bytes;
+  struct {
+    void *to;
+    const void *from;
+    int64_t bytes;
+  } copy;
+  sl_shuffle shuffle;
+} sl_task;
+
+enum { SL_MAX_GPUS = 16 };
+
+typedef struct {
+  uint64_t id; /* A hash of the UUID. */
+  int64_t memory;
+  double single_rate, double_rate; /* Flops per second in a large product. */
+} sl_gpu;
+
+typedef struct sl_context sl_context;
+
+typedef struct {
+  const char *name;
+  /* The devices that this process sees. It creates no context. */
+  const char *(*list)(sl_gpu gpus[SL_MAX_GPUS], int *count);
+  const char *(*open)(int ordinal, sl_context **context);
+  /* False once the program has reset the device, and with it all that the context had. */
+  bool (*is_alive)(sl_context *context);
+
+  const char *(*allocate)(sl_context *context, int64_t bytes, void **memory);
+  void (*release)(sl_context *context, void *memory);
+  /* Makes host memory fit for asynchronous copies, for good. */
+  const char *(*pin)(sl_context *context, void *memory, int64_t bytes);
+
+  /* The `work_bytes` that a task needs. Sets up the vendor library for it, too. */
+  const char *(*workspace)(sl_context *context, const sl_task *task, int64_t *bytes);
+  const char *(*submit)(sl_context *context, sl_stream stream, const sl_task *task);
+  const char *(*record)(sl_context *context, sl_stream stream, sl_event *event);
+  const char *(*wait)(sl_context *context, sl_stream stream, sl_event event);
+  const char *(*query)(sl_context *context, sl_event event, bool *passed);
+  /* Waits for all work on the device, the program's too. */
+  const char *(*synchronize)(sl_context *context);
+  /* The vendor's own handle of a stream, with the device made current. */
+  void *(*native_stream)(sl_context *context, sl_stream stream);
+} sl_backend;
+
+/* One side of a message between leaders. */
+typedef struct {
+  void *data;
+  int64_t bytes;
+  int member;
+  bool incoming;
+} sl_message;
+
+/* The vendor's library for messages that are ordered on streams. */
+typedef struct {
+  char bytes[128];
+} sl_link_id;
+
+typedef struct {
+  const char *(*make_id)(sl_link_id *id);
+  /* Collective over the members, on the current device. */
+  const char *(*connect)(const sl_link_id *id, int size, int member, void **link);
+  const char *(*exchange)(void *link, void *native_stream, const sl_message *messages, int count);
+  /* Waits for no one. */
+  void (*abandon)(void *link);
+} sl_link_library;
+
+/* What the modules export. */
+__attribute__((visibility("default"))) extern const sl_backend scalift_cuda_backend;
+__attribute__((visibility("default"))) extern const sl_link_library scalift_nccl_library;

@@ -1,0 +1,38 @@
+/* What the files of the CUDA back end share. */
+#pragma once
+
+#include <cublas_v2.h>
+#include <cuda_runtime_api.h>
+#include <cusolverDn.h>
+
+#include "backend/backend.h"
+
+/* Events are reused in turn. One that is asked about after that stands for a later point of its
+ * stream, which is safe. */
+enum { SL_EVENTS_PER_STREAM = 256 };
+
+struct sl_context {
+  int ordinal;
+  unsigned long long incarnation;
+  struct {
+    cudaStream_t stream;
+    cudaEvent_t events[SL_EVENTS_PER_STREAM];
+    uint64_t recorded;
+  } streams[SL_STREAM_COUNT];
+  cublasHandle_t blas[SL_UPDATE + 1];
+  cusolverDnHandle_t solver; /* On SL_PANEL. */
+  void *solver_host_work;
+  size_t solver_host_bytes;
+};
+
+const char *sl_cuda_blas(sl_context *context, sl_stream stream, const sl_task *task);
+const char *sl_cuda_solver(sl_context *context, const sl_task *task);
+const char *sl_cuda_solver_workspace(sl_context *context, const sl_task *task, int64_t *bytes);
+
+static inline cudaDataType sl_cuda_type(sl_type type) {
+  return (cudaDataType[]){CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CUDA_C_64F}[type];
+}
+
+static inline cublasFillMode_t sl_cuda_fill(sl_triangle triangle) {
+  return triangle == SL_LOWER ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_UPPER;
+}

@@ -1,0 +1,179 @@
+/* Devices, memory, streams and events on the CUDA runtime. */
+#include <stdlib.h>
+
+#include "backend/cuda/context.h"
+#include "backend/cuda/kernels.h"
+#include "runtime/hash.h"
+
+static const char *cause_of(cudaError_t error) {
+  if (error == cudaSuccess) return NULL;
+  cudaGetLastError(); /* Or the next kernel's launch would report it again. */
+  return cudaGetErrorString(error);
+}
+
+/* Runs a runtime call on the context's device. */
+#define ON(context, call) cause_of(select_device(context) ?: (call))
+
+static cudaError_t select_device(const sl_context *context) {
+  return cudaSetDevice(context->ordinal);
+}
+
+static cudaError_t describe(int ordinal, sl_gpu *gpu) {
+  struct cudaDeviceProp properties;
+  int kilohertz = 0, double_slowdown = 1;
+  cudaError_t error = cudaGetDeviceProperties(&properties, ordinal);
+  if (error) return error;
+  cudaDeviceGetAttribute(&kilohertz, cudaDevAttrClockRate, ordinal);
+  cudaDeviceGetAttribute(&double_slowdown, cudaDevAttrSingleToDoublePrecisionPerfRatio, ordinal);
+  /* Cautious: 64 lanes per multiprocessor, where recent chips have 128, and no tensor cores. */
+  double rate = 2.0 * 64 * properties.multiProcessorCount * 1e3 * kilohertz;
+  *gpu = (sl_gpu){.id = sl_hash(SL_HASH_START, &properties.uuid, sizeof properties.uuid),
+                  .memory = (int64_t)properties.totalGlobalMem,
+                  .single_rate = rate,
+                  .double_rate = 2 * rate / (double)sl_max(double_slowdown, 2)};
+  return cudaSuccess;
+}
+
+static const char *list(sl_gpu gpus[SL_MAX_GPUS], int *count) {
+  int driver = 0;
+  *count = 0;
+  if (cudaDriverGetVersion(&driver) || !driver) return "no NVIDIA driver is installed";
+  int found = 0;
+  cudaError_t error = cudaGetDeviceCount(&found);
+  found = (int)sl_min(found, SL_MAX_GPUS);
+  for (int i = 0; i < found && !error; i++) error = describe(i, &gpus[i]);
+  if (!error) *count = found;
+  return cause_of(error);
+}
+
+static cudaError_t create_streams(sl_context *context) {
+  int low, high;
+  cudaError_t error = cudaDeviceGetStreamPriorityRange(&low, &high);
+  for (int s = 0; s < SL_STREAM_COUNT && !error; s++) {
+    error = cudaStreamCreateWithPriority(&context->streams[s].stream, cudaStreamNonBlocking,
+                                         s == SL_UPDATE ? low : high);
+    for (int e = 0; e < SL_EVENTS_PER_STREAM && !error; e++) {
+      error = cudaEventCreateWithFlags(&context->streams[s].events[e], cudaEventDisableTiming);
+    }
+  }
+  return error ?: cudaStreamGetId(cudaStreamLegacy, &context->incarnation);
+}
+
+static void discard(sl_context *context) {
+  for (int s = 0; s <= SL_UPDATE; s++) {
+    if (context->blas[s]) cublasDestroy(context->blas[s]);
+  }
+  for (int s = 0; s < SL_STREAM_COUNT && context->streams[s].stream; s++) {
+    for (int e = 0; e < SL_EVENTS_PER_STREAM && context->streams[s].events[e]; e++) {
+      cudaEventDestroy(context->streams[s].events[e]);
+    }
+    cudaStreamDestroy(context->streams[s].stream);
+  }
+  free(context);
+}
+
+static const char *open_gpu(int ordinal, sl_context **opened) {
+  sl_context *context = calloc(1, sizeof *context);
+  if (!context) return "out of host memory";
+  context->ordinal = ordinal;
+  const char *cause = ON(context, create_streams(context));
+  for (int s = 0; s <= SL_UPDATE && !cause; s++) {
+    cublasStatus_t status = cublasCreate(&context->blas[s]);
+    if (!status) status = cublasSetStream(context->blas[s], context->streams[s].stream);
+    if (status) cause = cublasGetStatusString(status);
+  }
+  if (cause) {
+    discard(context);
+    return cause;
+  }
+  *opened = context;
+  return NULL;
+}
+
+/* A reset gives the device a new default stream, and stream ids are never reused. */
+static bool is_alive(sl_context *context) {
+  unsigned long long incarnation = 0;
+  return !ON(context, cudaStreamGetId(cudaStreamLegacy, &incarnation)) &&
+         incarnation == context->incarnation;
+}
+
+static const char *allocate(sl_context *context, int64_t bytes, void **memory) {
+  return ON(context, cudaMalloc(memory, (size_t)bytes));
+}
+
+static void release(sl_context *context, void *memory) { ON(context, cudaFree(memory)); }
+
+static const char *pin(sl_context *context, void *memory, int64_t bytes) {
+  cudaError_t error =
+      select_device(context) ?: cudaHostRegister(memory, (size_t)bytes, cudaHostRegisterPortable);
+  const char *cause = cause_of(error);
+  return error == cudaErrorHostMemoryAlreadyRegistered ? NULL : cause; /* For another device. */
+}
+
+static const char *workspace(sl_context *context, const sl_task *task, int64_t *bytes) {
+  return cause_of(select_device(context)) ?: sl_cuda_solver_workspace(context, task, bytes);
+}
+
+static const char *submit(sl_context *context, sl_stream stream, const sl_task *task) {
+  const char *cause = cause_of(select_device(context));
+  if (cause) return cause;
+  cudaStream_t native = context->streams[stream].stream;
+  switch (task->kernel) {
+    case SL_COPY:
+    case SL_WRITE: /* The runtime has read pageable memory by the time it returns. */
+      return cause_of(cudaMemcpyAsync(task->copy.to, task->copy.from, (size_t)task->copy.bytes,
+                                      cudaMemcpyDefault, native));
+    case SL_SHUFFLE:
+    case SL_ADD:
+    case SL_GATHER_ROWS:
+    case SL_SCATTER_ROWS: return cause_of(sl_cuda_launch(native, task));
+    case SL_GETRF:
+    case SL_POTRF: return sl_cuda_solver(context, task);
+    default: return sl_cuda_blas(context, stream, task);
+  }
+}
+
+static cudaEvent_t native_event(const sl_context *context, sl_event event) {
+  return context->streams[event.stream].events[event.serial % SL_EVENTS_PER_STREAM];
+}
+
+static const char *record(sl_context *context, sl_stream stream, sl_event *event) {
+  *event = (sl_event){stream, ++context->streams[stream].recorded};
+  return ON(context,
+            cudaEventRecord(native_event(context, *event), context->streams[stream].stream));
+}
+
+static const char *wait_for(sl_context *context, sl_stream stream, sl_event event) {
+  return ON(context,
+            cudaStreamWaitEvent(context->streams[stream].stream, native_event(context, event), 0));
+}
+
+static const char *query(sl_context *context, sl_event event, bool *passed) {
+  cudaError_t state = cudaEventQuery(native_event(context, event));
+  *passed = state == cudaSuccess;
+  return state == cudaErrorNotReady ? NULL : cause_of(state);
+}
+
+static const char *synchronize(sl_context *context) { return ON(context, cudaDeviceSynchronize()); }
+
+static void *native_stream(sl_context *context, sl_stream stream) {
+  select_device(context);
+  return context->streams[stream].stream;
+}
+
+const sl_backend scalift_cuda_backend = {
+    .name = "cuda",
+    .list = list,
+    .open = open_gpu,
+    .is_alive = is_alive,
+    .allocate = allocate,
+    .release = release,
+    .pin = pin,
+    .workspace = workspace,
+    .submit = submit,
+    .record = record,
+    .wait = wait_for,
+    .query = query,
+    .synchronize = synchronize,
+    .native_stream = native_stream,
+};

@@ -1,0 +1,150 @@
+#include "backend/cuda/kernels.h"
+
+namespace {
+
+/* A block of threads takes patches of this many rows, a thread each, and columns. */
+constexpr int patch_rows = 256, patch_cols = 16;
+
+/* Aligned like its parts, since that is all that a caller's array promises. */
+template <typename Real>
+struct complex_number {
+  Real re, im;
+};
+
+template <typename T>
+__device__ T conjugate(T x) {
+  return x;
+}
+
+template <typename Real>
+__device__ complex_number<Real> conjugate(complex_number<Real> x) {
+  return {x.re, -x.im};
+}
+
+template <typename T>
+__device__ T times(sl_scalar factor, T x) {
+  return T(factor.re) * x;
+}
+
+/* A factor of 1 is not multiplied by, which would turn an infinite number into NaN. */
+template <typename Real>
+__device__ complex_number<Real> times(sl_scalar factor, complex_number<Real> x) {
+  if (sl_is_one(factor)) return x;
+  Real re = Real(factor.re), im = Real(factor.im);
+  return {re * x.re - im * x.im, re * x.im + im * x.re};
+}
+
+template <typename Real>
+__device__ complex_number<Real> operator+(complex_number<Real> x, complex_number<Real> y) {
+  return {x.re + y.re, x.im + y.im};
+}
+
+/* y = alpha x + beta y, reading neither if its factor is zero. */
+template <typename T>
+__device__ void update(sl_scalar alpha, const T &x, bool conjugated, sl_scalar beta, T &y) {
+  T sum = sl_is_zero(alpha) ? T{} : times(alpha, conjugated ? conjugate(x) : x);
+  y = sl_is_zero(beta) ? sum : sum + times(beta, y);
+}
+
+template <typename T>
+__device__ T &element(const sl_block &block, int64_t row, int64_t col) {
+  return reinterpret_cast<T *>(
+      block.data)[block.transposed ? col + row * block.ld : row + col * block.ld];
+}
+
+__host__ __device__ int64_t patch_count(int64_t rows, int64_t cols) {
+  return sl_ceil_div(rows, patch_rows) * sl_ceil_div(cols, patch_cols);
+}
+
+/* Calls body(row, first column, column count) for this thread's row of each of the block's patches.
+ * All threads make every call, so the row may lie past the end. */
+template <typename Body>
+__device__ void for_each_patch(int64_t rows, int64_t cols, Body body) {
+  int64_t per_column = sl_ceil_div(rows, patch_rows);
+  for (int64_t patch = blockIdx.x; patch < patch_count(rows, cols); patch += gridDim.x) {
+    int64_t col = patch / per_column * patch_cols;
+    body(patch % per_column * patch_rows + threadIdx.x, col, int(sl_min(patch_cols, cols - col)));
+  }
+}
+
+template <typename T>
+__global__ void add(sl_scalar alpha, sl_block a, sl_scalar beta, sl_block c) {
+  for_each_patch(c.rows, c.cols, [&](int64_t row, int64_t col, int count) {
+    for (int64_t j = col; j < col + count && row < c.rows; j++) {
+      update(alpha, element<T>(a, row, j), a.conjugated, beta, element<T>(c, row, j));
+    }
+  });
+}
+
+template <typename T>
+__global__ void move_rows(sl_block packed, sl_block matrix, const int64_t *indices, bool scatter) {
+  for_each_patch(packed.rows, packed.cols, [&](int64_t row, int64_t col, int count) {
+    if (row >= packed.rows) return;
+    int64_t index = indices[row];
+    for (int64_t j = col; j < col + count; j++) {
+      T &in_packed = element<T>(packed, row, j), &in_matrix = element<T>(matrix, index, j);
+      (scatter ? in_matrix : in_packed) = scatter ? in_packed : in_matrix;
+    }
+  });
+}
+
+/* blockIdx.y is the chunk. */
+template <typename T>
+__global__ void shuffle(sl_shuffle how, sl_scalar alpha, sl_scalar beta, sl_block matrix) {
+  __shared__ sl_position cols[patch_cols];
+  const sl_chunk &chunk = how.chunks[blockIdx.y];
+  T *packed = reinterpret_cast<T *>(how.packed + blockIdx.y * how.stride);
+  int64_t height = chunk.rows.count;
+  for_each_patch(height, chunk.cols.count, [&](int64_t i, int64_t col, int count) {
+    __syncthreads();
+    if (int(threadIdx.x) < count)
+      cols[threadIdx.x] = sl_position_of(&chunk.cols, col + threadIdx.x);
+    __syncthreads();
+    if (i >= height) return;
+    sl_position row = sl_position_of(&chunk.rows, i);
+    for (int j = 0; j < count; j++) {
+      int64_t diagonal = row.global - cols[j].global;
+      if (diagonal < how.band.low || diagonal > how.band.high) continue;
+      T &in_matrix = how.at_holder ? element<T>(matrix, row.held, cols[j].held)
+                                   : element<T>(matrix, row.pulled, cols[j].pulled);
+      T &in_chunk = packed[i + (col + j) * height];
+      if (how.unpack) {
+        update(alpha, in_chunk, matrix.conjugated, beta, in_matrix);
+      } else {
+        in_chunk = matrix.conjugated ? conjugate(in_matrix) : in_matrix;
+      }
+    }
+  });
+}
+
+unsigned blocks_for(const sl_block &block) {
+  return unsigned(sl_min(patch_count(block.rows, block.cols), 1 << 20));
+}
+
+template <typename T>
+void launch(cudaStream_t stream, const sl_task &task) {
+  if (task.kernel == SL_SHUFFLE) {
+    int64_t patches = task.shuffle.stride / int64_t(sizeof(T)) / patch_rows / patch_cols;
+    dim3 blocks(unsigned(sl_max(patches, 1)), task.shuffle.count);
+    shuffle<T><<<blocks, patch_rows, 0, stream>>>(task.shuffle, task.alpha, task.beta, task.c);
+  } else if (task.kernel == SL_ADD) {
+    add<T><<<blocks_for(task.c), patch_rows, 0, stream>>>(task.alpha, task.a, task.beta, task.c);
+  } else {
+    bool scatter = task.kernel == SL_SCATTER_ROWS;
+    const sl_block &packed = scatter ? task.a : task.c, &matrix = scatter ? task.c : task.a;
+    move_rows<T>
+        <<<blocks_for(packed), patch_rows, 0, stream>>>(packed, matrix, task.indices, scatter);
+  }
+}
+
+}  // namespace
+
+cudaError_t sl_cuda_launch(cudaStream_t stream, const sl_task *task) {
+  switch (task->c.type) {
+    case SL_FLOAT: launch<float>(stream, *task); break;
+    case SL_DOUBLE: launch<double>(stream, *task); break;
+    case SL_COMPLEX_FLOAT: launch<complex_number<float>>(stream, *task); break;
+    default: launch<complex_number<double>>(stream, *task); break;
+  }
+  return cudaGetLastError();
+}

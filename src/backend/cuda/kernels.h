@@ -1,0 +1,16 @@
+/* The tasks that are Scalift's own kernels. */
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#include "backend/backend.h"
+
+cudaError_t sl_cuda_launch(cudaStream_t stream, const sl_task *task);
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,37 @@
+/* Messages on NCCL. A module of its own, so that one GPU needs no NCCL. */
+#include <nccl.h>
+#include <string.h>
+
+#include "backend/backend.h"
+
+_Static_assert(sizeof(sl_link_id) == sizeof(ncclUniqueId), "a link id holds an NCCL id");
+
+static const char *cause_of(ncclResult_t result) {
+  if (result == ncclSuccess) return NULL;
+  const char *detail = ncclGetLastError(NULL);
+  return detail && *detail ? detail : ncclGetErrorString(result);
+}
+
+static const char *make_id(sl_link_id *id) { return cause_of(ncclGetUniqueId((ncclUniqueId *)id)); }
+
+static const char *connect_members(const sl_link_id *id, int size, int member, void **link) {
+  ncclUniqueId native;
+  memcpy(&native, id, sizeof native);
+  return cause_of(ncclCommInitRank((ncclComm_t *)link, size, native, member));
+}
+
+static const char *exchange(void *link, void *stream, const sl_message *messages, int count) {
+  ncclResult_t result = ncclGroupStart();
+  if (result) return cause_of(result);
+  for (const sl_message *m = messages; m < messages + count && !result; m++) {
+    result = m->incoming ? ncclRecv(m->data, (size_t)m->bytes, ncclChar, m->member, link, stream)
+                         : ncclSend(m->data, (size_t)m->bytes, ncclChar, m->member, link, stream);
+  }
+  ncclResult_t launched = ncclGroupEnd();
+  return cause_of(result ?: launched);
+}
+
+static void abandon(void *link) { ncclCommAbort(link); }
+
+const sl_link_library scalift_nccl_library = {
+    .make_id = make_id, .connect = connect_members, .exchange = exchange, .abandon = abandon};

@@ -1,0 +1,128 @@
+#include "backend/device.h"
+
+#include <inttypes.h>
+
+/* Allocating costs as much as a small call does, while the program may want the large blocks. */
+#define MOST_SPARE_BYTES (INT64_C(256) << 20)
+
+static const char *const kernel_names[SL_KERNEL_COUNT] = {
+    [SL_COPY] = "copy",
+    [SL_WRITE] = "copy",
+    [SL_SHUFFLE] = "shuffle",
+    [SL_ADD] = "add",
+    [SL_GATHER_ROWS] = "row gather",
+    [SL_SCATTER_ROWS] = "row scatter",
+    [SL_GEMM] = "gemm",
+    [SL_HERK] = "herk",
+    [SL_TRSM] = "trsm",
+    [SL_GETRF] = "getrf",
+    [SL_POTRF] = "potrf",
+};
+
+static sl_device devices[SL_MAX_GPUS + 1]; /* And the host. */
+
+sl_device *sl_open_device(const sl_backend *backend, int ordinal, sl_problem *problem) {
+  sl_device *device = devices;
+  while (device->backend && (device->backend != backend || device->ordinal != ordinal)) device++;
+  if (!device->backend || !backend->is_alive(device->context)) {
+    sl_context *context;
+    const char *cause = backend->open(ordinal, &context);
+    if (cause) {
+      sl_fail(problem, SL_NO_GPU, "cannot open %s device %d: %s", backend->name, ordinal, cause);
+      return NULL;
+    }
+    *device = (sl_device){.backend = backend, .context = context, .ordinal = ordinal};
+  }
+  device->problem.reason = SL_NO_PROBLEM;
+  return device;
+}
+
+int sl_opened_ordinal(const sl_backend *backend) {
+  for (int i = 0; i <= SL_MAX_GPUS; i++) {
+    if (backend && devices[i].backend == backend) return devices[i].ordinal;
+  }
+  return -1;
+}
+
+bool sl_device_check(sl_device *device, const char *what, const char *cause) {
+  return !cause || sl_fail(&device->problem, SL_BACKEND_FAILED, "%s: %s", what, cause);
+}
+
+void *sl_allocate(sl_device *device, int64_t bytes) {
+  void *memory = NULL;
+  const char *cause = device->backend->allocate(device->context, sl_max(bytes, 1), &memory);
+  if (!cause) return memory;
+  sl_fail(&device->problem, SL_NO_MEMORY, "cannot allocate %" PRId64 " bytes: %s", bytes, cause);
+  return NULL;
+}
+
+void sl_release(sl_device *device, void *memory) {
+  if (memory) device->backend->release(device->context, memory);
+}
+
+void *sl_borrow(sl_device *device, int64_t bytes) {
+  if (device->spare.memory && bytes <= device->spare.bytes) return device->spare.memory;
+  sl_release(device, device->spare.memory);
+  void *memory = sl_allocate(device, bytes);
+  device->spare.memory = bytes <= MOST_SPARE_BYTES ? memory : NULL;
+  device->spare.bytes = bytes;
+  return memory;
+}
+
+void sl_give_back(sl_device *device, void *memory) {
+  if (memory != device->spare.memory) sl_release(device, memory);
+}
+
+int64_t sl_workspace(sl_device *device, const sl_task *task) {
+  int64_t bytes = 0;
+  sl_device_check(device, kernel_names[task->kernel],
+                  device->backend->workspace(device->context, task, &bytes));
+  return bytes;
+}
+
+void sl_submit(sl_device *device, sl_stream stream, const sl_task *task) {
+  if (!sl_is_working(device)) return;
+  sl_device_check(device, kernel_names[task->kernel],
+                  device->backend->submit(device->context, stream, task));
+}
+
+void sl_copy(sl_device *device, sl_stream stream, void *to, const void *from, int64_t bytes) {
+  if (bytes) sl_submit(device, stream, &(sl_task){.kernel = SL_COPY, .copy = {to, from, bytes}});
+}
+
+void sl_write(sl_device *device, sl_stream stream, void *to, const void *from, int64_t bytes) {
+  if (bytes) sl_submit(device, stream, &(sl_task){.kernel = SL_WRITE, .copy = {to, from, bytes}});
+}
+
+sl_event sl_record(sl_device *device, sl_stream stream) {
+  sl_event event = {0};
+  if (sl_is_working(device)) {
+    sl_device_check(device, "event", device->backend->record(device->context, stream, &event));
+  }
+  return event;
+}
+
+static bool is_pending(const sl_device *device, sl_event event) {
+  return sl_is_working(device) && event.serial > device->passed[event.stream];
+}
+
+void sl_wait(sl_device *device, sl_stream stream, sl_event event) {
+  if (!is_pending(device, event) || event.stream == stream) return;
+  sl_device_check(device, "stream wait", device->backend->wait(device->context, stream, event));
+}
+
+void sl_follow(sl_device *device, sl_stream stream, sl_stream earlier) {
+  sl_wait(device, stream, sl_record(device, earlier));
+}
+
+bool sl_has_passed(sl_device *device, sl_event event) {
+  if (!is_pending(device, event)) return true;
+  bool passed = false;
+  sl_device_check(device, "queued work", device->backend->query(device->context, event, &passed));
+  if (passed) device->passed[event.stream] = event.serial;
+  return passed;
+}
+
+void sl_synchronize(sl_device *device) {
+  sl_device_check(device, "queued work", device->backend->synchronize(device->context));
+}

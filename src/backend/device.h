@@ -1,0 +1,55 @@
+/* A device that this process has opened.
+ *
+ * Failure is sticky: after the first one, tasks are dropped and events count as passed. So callers
+ * check nothing, keep sending the messages that their peers wait for, and report it at a vote. */
+#pragma once
+
+#include "backend/backend.h"
+#include "runtime/problem.h"
+
+typedef struct {
+  const sl_backend *backend;
+  sl_context *context;
+  int ordinal;
+  sl_problem problem;
+  bool rehearsing; /* Drops tasks, while a call finds out how much memory it needs. */
+  uint64_t passed[SL_STREAM_COUNT];
+  /* What stays between calls. */
+  struct {
+    void *memory;
+    int64_t bytes;
+  } spare;
+  void *staging;
+  bool ring_pinned, mailbox_pinned;
+} sl_device;
+
+/* Opens the device on first use, and clears an earlier call's failure. NULL if it cannot. */
+sl_device *sl_open_device(const sl_backend *backend, int ordinal, sl_problem *problem);
+/* The ordinal of a device that is open, or -1. */
+int sl_opened_ordinal(const sl_backend *backend);
+
+/* Records `cause` as the device's failure, unless it is NULL. Returns whether it was. */
+bool sl_device_check(sl_device *device, const char *what, const char *cause);
+static inline bool sl_is_working(const sl_device *device) {
+  return !device->rehearsing && sl_ok(&device->problem);
+}
+
+/* NULL on failure. */
+void *sl_allocate(sl_device *device, int64_t bytes);
+void sl_release(sl_device *device, void *memory);
+/* The same for a call's working memory, of which a small block is kept for the next call. */
+void *sl_borrow(sl_device *device, int64_t bytes);
+void sl_give_back(sl_device *device, void *memory);
+
+int64_t sl_workspace(sl_device *device, const sl_task *task);
+void sl_submit(sl_device *device, sl_stream stream, const sl_task *task);
+void sl_copy(sl_device *device, sl_stream stream, void *to, const void *from, int64_t bytes);
+void sl_write(sl_device *device, sl_stream stream, void *to, const void *from, int64_t bytes);
+
+sl_event sl_record(sl_device *device, sl_stream stream);
+/* Later work on `stream` waits for the event, or for the work so far on `earlier`. */
+void sl_wait(sl_device *device, sl_stream stream, sl_event event);
+void sl_follow(sl_device *device, sl_stream stream, sl_stream earlier);
+bool sl_has_passed(sl_device *device, sl_event event);
+/* Blocks until the device is idle, even after a failure. */
+void sl_synchronize(sl_device *device);

@@ -1,0 +1,14 @@
+/* Questions for a CUDA driver that is in the process already. They never load or start it. */
+#pragma once
+
+#include <stdint.h>
+
+/* The ordinal of the GPU whose memory this is, or -1 if the host can read it. */
+int sl_gpu_of_pointer(const void *pointer);
+
+/* The calling thread's context, which is what selects its current device. */
+void *sl_current_gpu_context(void);
+void sl_restore_gpu_context(void *context);
+
+/* Equal for two processes of a node if they are shown the same GPUs. */
+uint64_t sl_gpu_visibility(void);

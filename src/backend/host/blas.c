@@ -1,0 +1,87 @@
+/* Tasks on the BLAS and LAPACK that the program has loaded, or else those found at build time. */
+#include <dlfcn.h>
+#include <stdio.h>
+
+#include "backend/host/kernels.h"
+#include "runtime/symbols.h"
+
+static const char *const names[SL_KERNEL_COUNT][SL_TYPE_COUNT] = {
+    [SL_GEMM] = {"sgemm_", "dgemm_", "cgemm_", "zgemm_"},
+    [SL_HERK] = {"ssyrk_", "dsyrk_", "cherk_", "zherk_"},
+    [SL_TRSM] = {"strsm_", "dtrsm_", "ctrsm_", "ztrsm_"},
+    [SL_GETRF] = {"sgetrf_", "dgetrf_", "cgetrf_", "zgetrf_"},
+    [SL_POTRF] = {"spotrf_", "dpotrf_", "cpotrf_", "zpotrf_"},
+};
+static sl_function functions[SL_KERNEL_COUNT][SL_TYPE_COUNT];
+
+static sl_function find(const char *name) {
+  static const char *const built_with[] = {SL_LAPACK_FILES NULL};
+  sl_function found = sl_find_function(name, NULL);
+  for (const char *const *file = built_with; *file && !found; file++) {
+    void *library = dlopen(*file, RTLD_LAZY | RTLD_LOCAL);
+    if (library) found = sl_function_in(library, name);
+  }
+  return found;
+}
+
+const char *sl_host_find_blas(void) {
+  static char cause[64];
+  for (int kernel = 0; kernel < SL_KERNEL_COUNT; kernel++) {
+    for (int type = 0; type < SL_TYPE_COUNT && names[kernel][type]; type++) {
+      if ((functions[kernel][type] = find(names[kernel][type]))) continue;
+      snprintf(cause, sizeof cause, "no BLAS or LAPACK with %s", names[kernel][type]);
+      return cause;
+    }
+  }
+  return NULL;
+}
+
+/* Fortran takes everything by reference, and then the length of each string. */
+typedef const void *in;
+#define INTEGER(value) (&(int){(int)(value)})
+#define FUNCTION(task, ...) ((void (*)(__VA_ARGS__))functions[(task)->kernel][(task)->c.type])
+
+static const char *op(sl_block block) {
+  return !block.transposed ? "N" : block.conjugated ? "C" : "T";
+}
+
+static const char *uplo(const sl_task *task) { return task->triangle == SL_LOWER ? "L" : "U"; }
+
+void sl_host_gemm(const sl_task *task) {
+  sl_block a = task->a, b = task->b, c = task->c;
+  sl_typed_scalar alpha = sl_typed(c.type, task->alpha), beta = sl_typed(c.type, task->beta);
+  FUNCTION(task, in, in, in, in, in, in, in, in, in, in, in, void *, in, size_t, size_t)
+  (op(a), op(b), INTEGER(c.rows), INTEGER(c.cols), INTEGER(a.transposed ? a.rows : a.cols), &alpha,
+   a.data, INTEGER(a.ld), b.data, INTEGER(b.ld), &beta, c.data, INTEGER(c.ld), 1, 1);
+}
+
+void sl_host_herk(const sl_task *task) {
+  sl_block a = task->a, c = task->c;
+  sl_typed_scalar alpha = sl_typed(c.type, task->alpha), beta = sl_typed(c.type, task->beta);
+  FUNCTION(task, in, in, in, in, in, in, in, in, void *, in, size_t, size_t)
+  (uplo(task), op(a), INTEGER(c.rows), INTEGER(a.transposed ? a.rows : a.cols), &alpha, a.data,
+   INTEGER(a.ld), &beta, c.data, INTEGER(c.ld), 1, 1);
+}
+
+void sl_host_trsm(const sl_task *task) {
+  sl_block a = task->a, c = task->c;
+  sl_typed_scalar alpha = sl_typed(c.type, task->alpha);
+  FUNCTION(task, in, in, in, in, in, in, in, in, in, void *, in, size_t, size_t, size_t, size_t)
+  (task->on_right ? "R" : "L", uplo(task), op(a), task->diagonal == SL_UNIT ? "U" : "N",
+   INTEGER(c.rows), INTEGER(c.cols), &alpha, a.data, INTEGER(a.ld), c.data, INTEGER(c.ld), 1, 1, 1,
+   1);
+}
+
+void sl_host_getrf(const sl_task *task) {
+  sl_block c = task->c;
+  int *pivots = task->work;
+  FUNCTION(task, in, in, void *, in, int *, int *)
+  (INTEGER(c.rows), INTEGER(c.cols), c.data, INTEGER(c.ld), pivots, task->info);
+  for (int64_t i = 0; i < sl_min(c.rows, c.cols); i++) task->indices[i] = pivots[i];
+}
+
+void sl_host_potrf(const sl_task *task) {
+  sl_block c = task->c;
+  FUNCTION(task, in, in, void *, in, int *, size_t)
+  (uplo(task), INTEGER(c.rows), c.data, INTEGER(c.ld), task->info, 1);
+}

@@ -1,0 +1,118 @@
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "backend/host/kernels.h"
+#include "backend/host/queue.h"
+
+static const char out_of_memory[] = "out of host memory";
+
+struct sl_context {
+  sl_queues *queues; /* NULL, unless in the test mode. */
+};
+
+static void copy_bytes(const sl_task *task) {
+  memcpy(task->copy.to, task->copy.from, (size_t)task->copy.bytes);
+}
+
+static void (*const kernels[SL_KERNEL_COUNT])(const sl_task *) = {
+    [SL_COPY] = copy_bytes,
+    [SL_WRITE] = copy_bytes,
+    [SL_SHUFFLE] = sl_host_shuffle,
+    [SL_ADD] = sl_host_add,
+    [SL_GATHER_ROWS] = sl_host_gather_rows,
+    [SL_SCATTER_ROWS] = sl_host_scatter_rows,
+    [SL_GEMM] = sl_host_gemm,
+    [SL_HERK] = sl_host_herk,
+    [SL_TRSM] = sl_host_trsm,
+    [SL_GETRF] = sl_host_getrf,
+    [SL_POTRF] = sl_host_potrf,
+};
+
+static void run(const sl_task *task) { kernels[task->kernel](task); }
+
+static const char *list(sl_gpu gpus[SL_MAX_GPUS], int *count) {
+  gpus[0] = (sl_gpu){.memory = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE),
+                     .single_rate = 60e9,
+                     .double_rate = 30e9};
+  *count = 1;
+  return NULL;
+}
+
+static const char *open_host(int ordinal, sl_context **context) {
+  (void)ordinal;
+  static sl_context host;
+  const char *seed = getenv("SCALIFT_TEST_STREAM_SEED");
+  if (seed && !host.queues) {
+    host.queues = sl_queues_create((unsigned)strtoul(seed, NULL, 10), run);
+    if (!host.queues) return out_of_memory;
+  }
+  *context = &host;
+  return sl_host_find_blas();
+}
+
+static bool is_alive(sl_context *context) { return context != NULL; }
+
+static const char *allocate(sl_context *context, int64_t bytes, void **memory) {
+  if (posix_memalign(memory, 256, (size_t)bytes) != 0) return out_of_memory;
+  if (context->queues) memset(*memory, 0xff, (size_t)bytes); /* NaN, for reads that come early. */
+  return NULL;
+}
+
+static void release(sl_context *context, void *memory) {
+  (void)context;
+  free(memory);
+}
+
+static const char *pin(sl_context *context, void *memory, int64_t bytes) {
+  (void)context, (void)memory, (void)bytes;
+  return NULL;
+}
+
+static const char *workspace(sl_context *context, const sl_task *task, int64_t *bytes) {
+  (void)context;
+  *bytes = task->kernel == SL_GETRF ? task->c.cols * (int64_t)sizeof(int) : 0;
+  return NULL;
+}
+
+static const char *submit(sl_context *context, sl_stream stream, const sl_task *task) {
+  if (context->queues)
+    return sl_queues_submit(context->queues, stream, task) ? NULL : out_of_memory;
+  run(task);
+  return NULL;
+}
+
+static const char *record(sl_context *context, sl_stream stream, sl_event *event) {
+  *event = context->queues ? sl_queues_record(context->queues, stream) : (sl_event){0};
+  return NULL;
+}
+
+static const char *wait_for(sl_context *context, sl_stream stream, sl_event event) {
+  return !context->queues || sl_queues_wait(context->queues, stream, event) ? NULL : out_of_memory;
+}
+
+static const char *query(sl_context *context, sl_event event, bool *passed) {
+  *passed = !context->queues || sl_queues_query(context->queues, event);
+  return NULL;
+}
+
+static const char *synchronize(sl_context *context) {
+  if (context->queues) sl_queues_drain(context->queues);
+  return NULL;
+}
+
+const sl_backend sl_host_backend = {
+    .name = "host",
+    .list = list,
+    .open = open_host,
+    .is_alive = is_alive,
+    .allocate = allocate,
+    .release = release,
+    .pin = pin,
+    .workspace = workspace,
+    .submit = submit,
+    .record = record,
+    .wait = wait_for,
+    .query = query,
+    .synchronize = synchronize,
+};

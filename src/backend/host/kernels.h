@@ -1,0 +1,16 @@
+/* The host's tasks. Each runs at once. */
+#pragma once
+
+#include "backend/host/host.h"
+
+void sl_host_add(const sl_task *task);
+void sl_host_gather_rows(const sl_task *task);
+void sl_host_scatter_rows(const sl_task *task);
+
+/* Finds the BLAS and LAPACK that the tasks below call. NULL, or the cause. */
+const char *sl_host_find_blas(void);
+void sl_host_gemm(const sl_task *task);
+void sl_host_herk(const sl_task *task);
+void sl_host_trsm(const sl_task *task);
+void sl_host_getrf(const sl_task *task);
+void sl_host_potrf(const sl_task *task);

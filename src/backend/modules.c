@@ -1,0 +1,50 @@
+#include "backend/modules.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct {
+  const char *file, *symbol, *needs;
+  sl_reason reason;
+  const void *table;
+  sl_problem failure;
+} module;
+
+static module cuda = {.file = "libscalift_cuda.so",
+                      .symbol = "scalift_cuda_backend",
+                      .needs = "CUDA",
+                      .reason = SL_NO_GPU};
+static module nccl = {.file = "libscalift_nccl.so",
+                      .symbol = "scalift_nccl_library",
+                      .needs = "NCCL",
+                      .reason = SL_NO_TRANSPORT};
+
+static void open_module(module *wanted) {
+  /* The loader noted the folder as an absolute path, which holds after the program's chdir. */
+  Dl_info core;
+  char folder[PATH_MAX] = "", path[PATH_MAX + 32];
+  void *self = dladdr(&cuda, &core) ? dlopen(core.dli_fname, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+  if (self) dlinfo(self, RTLD_DI_ORIGIN, folder);
+  snprintf(path, sizeof path, "%s/%s", folder, wanted->file);
+  if (access(path, F_OK) != 0) {
+    sl_fail(&wanted->failure, wanted->reason, "Scalift was built without %s: there is no %s",
+            wanted->needs, path);
+    return;
+  }
+  void *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+  if (library) wanted->table = dlsym(library, wanted->symbol);
+  if (!wanted->table) sl_fail(&wanted->failure, wanted->reason, "%s", dlerror());
+}
+
+static const void *load(module *wanted, sl_problem *problem) {
+  if (!wanted->table && sl_ok(&wanted->failure)) open_module(wanted);
+  if (!wanted->table) sl_fail(problem, wanted->reason, "%s", wanted->failure.text);
+  return wanted->table;
+}
+
+const sl_backend *sl_load_cuda(sl_problem *problem) { return load(&cuda, problem); }
+const sl_link_library *sl_load_nccl(sl_problem *problem) { return load(&nccl, problem); }
+const sl_backend *sl_cuda_if_loaded(void) { return cuda.table; }

@@ -1,0 +1,17 @@
+/* What algorithms may do with a team. They see nothing of MPI. In a rehearsal these do nothing. */
+#pragma once
+
+#include "backend/backend.h"
+
+typedef struct sl_team sl_team;
+
+/* Sends and receives device memory, in the order of `stream`. Each message needs its counterpart in
+ * the other member's exchange, and a pair of members at most one each way. Empty ones are left out.
+ * The list is used up. */
+void sl_exchange(sl_team *team, sl_stream stream, sl_message *messages, int count);
+
+/* Collective over the team. Replaces each value by its maximum. */
+void sl_team_maximum(sl_team *team, int64_t *values, int64_t count);
+
+/* Waits on the host, while the ring and MPI keep moving. */
+void sl_team_await(sl_team *team, sl_event event);

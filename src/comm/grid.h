@@ -1,0 +1,64 @@
+/* The caller's processes. Every function here that takes a grid is collective over it, except
+ * sl_grid_free and the waits. */
+#pragma once
+
+#include <mpi.h>
+
+#include "backend/backend.h"
+#include "runtime/problem.h"
+#include "runtime/report.h"
+#include "runtime/settings.h"
+
+typedef struct {
+  int rank, ordinal;
+} sl_leader;
+
+/* Who can lead, found on first need. */
+typedef struct {
+  bool done, on_gpus;
+  int *node_of; /* By rank. A node is named by its first rank. */
+  int leader_count;
+  sl_leader *leaders; /* A team of n is the first n. They fill the fullest node first. */
+  sl_gpu weakest;
+  sl_problem no_gpu;
+} sl_survey;
+
+typedef struct scalift_grid {
+  MPI_Comm comm; /* Private. The rank in it is row * columns + column. */
+  int rank, size;
+  int shape[2], place[2]; /* By sl_direction. */
+  sl_settings settings;
+  sl_survey survey;
+  struct sl_team *teams;
+  /* What every wait keeps doing. Returns whether it did anything. */
+  struct {
+    bool (*run)(void *data);
+    void *data;
+  } background;
+  /* Set for a grid of the program's ScaLAPACK, which serves the calls that Scalift declines. */
+  bool stands_in;
+  struct {
+    sl_tally *tally;
+    bool valid;
+  } offer;
+} sl_grid;
+
+/* `row_major_rank` is this process's rank in the grid. NULL on all ranks if memory runs out. */
+sl_grid *sl_grid_create(MPI_Comm comm, int rows, int cols, int row_major_rank, sl_problem *problem);
+/* Waits for no one. */
+void sl_grid_free(sl_grid *grid);
+
+/* Returns whether no rank has a problem. If one has, all ranks get the same one. */
+bool sl_agree(sl_grid *grid, sl_problem *problem);
+/* Replaces each value by its maximum over `comm`, which is the grid's or a team's. */
+void sl_maximum(sl_grid *grid, MPI_Comm comm, int64_t *values, int64_t count);
+
+void sl_await_requests(sl_grid *grid, MPI_Request *requests, int count);
+/* One round of any wait. */
+void sl_keep_moving(sl_grid *grid, double *idle_since);
+
+/* Has this process write the report. A grid's first rank does. */
+void sl_report_at_finalize(void);
+
+/* calloc that records a failure as a problem. */
+void *sl_new_array(int64_t count, size_t size, sl_problem *problem);

@@ -1,0 +1,33 @@
+/* The shared memory through which a leader's data comes and goes. A process has one ring, for good.
+ * It is a file with no name, so it needs no /dev/shm and cannot outlive a killed job. */
+#pragma once
+
+#include "backend/backend.h"
+#include "runtime/problem.h"
+
+#ifndef SL_SLOT_BYTES
+#define SL_SLOT_BYTES (1 << 20)
+#endif
+#ifndef SL_LANE_SLOTS
+#define SL_LANE_SLOTS 3
+#endif
+/* A feeder keeps to one lane each way, which bounds the memory that it touches. */
+enum { SL_LANES = 16, SL_SLOTS_EACH_WAY = SL_LANES * SL_LANE_SLOTS, SL_RING_CHUNKS = 256 };
+
+typedef struct {
+  char slots[2 * SL_SLOTS_EACH_WAY][SL_SLOT_BYTES];
+  sl_chunk chunks[SL_RING_CHUNKS]; /* Here because they are uploaded too. */
+  int64_t token;
+} sl_ring;
+
+/* How another process of the node finds a ring. */
+typedef struct {
+  int64_t pid, file, token;
+} sl_ring_address;
+
+/* This process's ring, made on first use. NULL if it cannot be. */
+sl_ring *sl_own_ring(sl_ring_address *address, sl_problem *problem);
+
+/* NULL without a problem means that the owner is out of reach, as in another container. */
+sl_ring *sl_map_ring(sl_ring_address address, sl_problem *problem);
+void sl_unmap_ring(sl_ring *ring);

@@ -1,0 +1,139 @@
+#include "comm/team.h"
+
+#include <stdlib.h>
+
+#include "backend/host/host.h"
+#include "backend/modules.h"
+#include "runtime/clock.h"
+
+static bool open_device(sl_team *team, sl_problem *problem) {
+  const sl_survey *survey = &team->grid->survey;
+  const sl_backend *backend = survey->on_gpus ? sl_load_cuda(problem) : &sl_host_backend;
+  team->device =
+      backend ? sl_open_device(backend, survey->leaders[team->member].ordinal, problem) : NULL;
+  return team->device != NULL;
+}
+
+bool sl_team_begin(sl_team *team, sl_problem *problem) {
+  if (!open_device(team, problem)) return false;
+  sl_device *device = team->device;
+  if (!device->ring_pinned) {
+    const char *cause =
+        device->backend->pin(device->context, team->rings[team->member], sizeof(sl_ring));
+    if (cause) return sl_fail(problem, SL_NO_RING, "cannot pin it: %s", cause);
+    device->ring_pinned = true;
+  }
+  team->bytes_received = 0;
+  if (team->transport && team->transport->prepare) team->transport->prepare(team);
+  return true;
+}
+
+static bool on_my_node(const sl_grid *grid, int rank) {
+  return grid->survey.node_of[rank] == grid->survey.node_of[grid->rank];
+}
+
+bool sl_uses_ring(const sl_team *team, int rank) {
+  return rank == team->grid->rank || (team->shares_rings && on_my_node(team->grid, rank));
+}
+
+/* `addresses` has each leader's own entry, and zeros. */
+static bool map_rings(sl_team *team, sl_ring_address *addresses, sl_problem *problem) {
+  sl_grid *grid = team->grid;
+  sl_maximum(grid, grid->comm, &addresses->pid,
+             team->size * (int64_t)(sizeof *addresses / sizeof(int64_t)));
+  int64_t out_of_reach = 0;
+  for (int member = 0; member < team->size; member++) {
+    if (member == team->member || !on_my_node(grid, grid->survey.leaders[member].rank)) continue;
+    team->rings[member] = sl_map_ring(addresses[member], problem);
+    if (!team->rings[member]) out_of_reach = 1;
+  }
+  sl_maximum(grid, grid->comm, &out_of_reach, 1);
+  team->shares_rings = !out_of_reach;
+  return sl_agree(grid, problem);
+}
+
+static bool connect_by(sl_team *team, const sl_transport *transport, sl_problem *problem) {
+  transport->connect(team, problem);
+  if (sl_agree(team->grid, problem)) {
+    team->transport = transport;
+    return true;
+  }
+  if (team->link) transport->disconnect(team);
+  team->link = NULL;
+  return false;
+}
+
+static bool connect_leaders(sl_team *team, sl_problem *problem) {
+  if (team->size == 1) return true;
+  sl_grid *grid = team->grid;
+  MPI_Comm_split(grid->comm, team->member >= 0 ? 0 : MPI_UNDEFINED, team->member, &team->comm);
+  switch (grid->settings.transport) {
+    case SL_TRANSPORT_NCCL: return connect_by(team, &sl_nccl_transport, problem);
+    case SL_TRANSPORT_MPI_DEVICE: return connect_by(team, &sl_mpi_device_transport, problem);
+    case SL_TRANSPORT_MPI_HOST: return connect_by(team, &sl_mpi_host_transport, problem);
+    default:
+      return connect_by(team, &sl_nccl_transport, &(sl_problem){0}) ||
+             connect_by(team, &sl_mpi_host_transport, problem);
+  }
+}
+
+static sl_team *form(sl_grid *grid, int size, sl_problem *problem) {
+  sl_ring_address *addresses = sl_new_array(size, sizeof *addresses, problem);
+  sl_team *team = sl_new_array(1, sizeof *team, problem);
+  if (team) {
+    *team = (sl_team){.grid = grid, .size = size, .member = -1, .comm = MPI_COMM_NULL};
+    team->rings = sl_new_array(size, sizeof(sl_ring *), problem);
+    for (int member = 0; member < size; member++) {
+      if (grid->survey.leaders[member].rank == grid->rank) team->member = member;
+    }
+    if (sl_ok(problem) && team->member >= 0 && open_device(team, problem)) {
+      team->rings[team->member] = sl_own_ring(&addresses[team->member], problem);
+    }
+  }
+  bool formed = sl_agree(grid, problem) && team && map_rings(team, addresses, problem) &&
+                connect_leaders(team, problem);
+  free(addresses);
+  if (formed) return team;
+  if (team) sl_team_free(team);
+  return NULL;
+}
+
+sl_team *sl_team_of(sl_grid *grid, int size, sl_problem *problem) {
+  sl_team **link = &grid->teams;
+  while (*link && (*link)->size != size) link = &(*link)->next;
+  if (!*link) *link = form(grid, size, problem);
+  return *link;
+}
+
+void sl_team_free(sl_team *team) {
+  if (team->link) team->transport->disconnect(team);
+  if (team->comm != MPI_COMM_NULL) MPI_Comm_free(&team->comm);
+  for (int member = 0; team->rings && member < team->size; member++) {
+    if (member != team->member && team->rings[member]) sl_unmap_ring(team->rings[member]);
+  }
+  free(team->rings);
+  free(team);
+}
+
+void sl_exchange(sl_team *team, sl_stream stream, sl_message *messages, int count) {
+  if (team->device->rehearsing) return;
+  int kept = 0;
+  for (int i = 0; i < count; i++) {
+    if (messages[i].incoming) team->bytes_received += messages[i].bytes;
+    if (messages[i].bytes > 0) messages[kept++] = messages[i];
+  }
+  if (kept > 0) team->transport->exchange(team, stream, messages, kept);
+}
+
+void sl_team_maximum(sl_team *team, int64_t *values, int64_t count) {
+  if (team->size > 1 && !team->device->rehearsing)
+    sl_maximum(team->grid, team->comm, values, count);
+}
+
+void sl_team_await(sl_team *team, sl_event event) {
+  double idle_since = 0;
+  while (!sl_has_passed(team->device, event)) {
+    sl_keep_moving(team->grid, &idle_since);
+    idle_since = idle_since > 0 ? sl_now() : 0; /* A leader never sleeps on its own device. */
+  }
+}

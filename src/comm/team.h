@@ -1,0 +1,47 @@
+/* The leaders that work on a call. Every rank of the grid has this record of them. */
+#pragma once
+
+#include "backend/device.h"
+#include "comm/exchange.h"
+#include "comm/grid.h"
+#include "comm/ring.h"
+
+typedef struct {
+  const char *name;
+  /* Collective over the grid, once per team. */
+  void (*connect)(sl_team *team, sl_problem *problem);
+  /* On each leader, before each call. Optional. */
+  void (*prepare)(sl_team *team);
+  void (*exchange)(sl_team *team, sl_stream stream, const sl_message *messages, int count);
+  void (*disconnect)(sl_team *team);
+} sl_transport;
+
+extern const sl_transport sl_nccl_transport, sl_mpi_device_transport, sl_mpi_host_transport;
+
+struct sl_team {
+  sl_grid *grid;
+  int size;
+  int member;      /* This rank's number in the team, or -1 on a feeder. */
+  sl_ring **rings; /* By member. NULL for those that are reached through MPI. */
+  bool shares_rings;
+  /* On leaders. */
+  sl_device *device;
+  /* In teams of more than one. */
+  MPI_Comm comm;
+  const sl_transport *transport;
+  void *link; /* The transport's own. */
+  int64_t bytes_received;
+  sl_team *next;
+};
+
+/* Collective over a surveyed grid. The team of its first `size` leaders, which stays with the grid.
+ * NULL on all ranks if it cannot be formed. */
+sl_team *sl_team_of(sl_grid *grid, int size, sl_problem *problem);
+/* Waits for no one. */
+void sl_team_free(sl_team *team);
+
+/* Readies a leader's device for a call, or returns false. */
+bool sl_team_begin(sl_team *team, sl_problem *problem);
+
+/* Whether a leader's data goes to and from `rank` through its ring. */
+bool sl_uses_ring(const sl_team *team, int rank);

@@ -1,0 +1,59 @@
+/* A chunk is what travels in one piece between a holder, which has a matrix in one layout, and a
+ * puller, which wants it in another: some of the rows and columns that both own, packed into a
+ * dense matrix. */
+#pragma once
+
+#include "layout/view.h"
+
+enum { SL_MAX_RUNS = 32 };
+
+/* Indices that are adjacent at the holder, and lie in one block of the puller. So the number of
+ * runs does not grow when the holder's blocks are small. */
+typedef struct {
+  int64_t packed; /* Where the run starts in the chunk. */
+  int64_t held;   /* Where it starts in the holder's array. */
+  int64_t shift;  /* The puller's local index minus the holder's global one. */
+} sl_run;
+
+typedef struct {
+  sl_axis holder;
+  int64_t count;
+  int run_count;
+  sl_run runs[SL_MAX_RUNS];
+} sl_selection;
+
+typedef struct {
+  sl_selection rows, cols;
+} sl_chunk;
+
+/* One index of a chunk, in the three ways that it is counted. */
+typedef struct {
+  int64_t held, global, pulled;
+} sl_position;
+
+SL_INLINE sl_position sl_position_of(const sl_selection *selection, int64_t packed) {
+  const sl_run *run = &selection->runs[selection->run_count - 1];
+  while (run->packed > packed) run--;
+  sl_position position;
+  position.held = run->held + packed - run->packed;
+  position.global = sl_global_of(selection->holder, position.held);
+  position.pulled = position.global + run->shift;
+  return position;
+}
+
+/* How one axis of the holder meets one of the puller, which covers it from `origin` on. */
+typedef struct {
+  sl_axis holder, puller;
+  int64_t origin;
+} sl_overlap;
+
+/* Where the cutting of one holder's share has got to. It starts as zeros. */
+typedef struct {
+  int64_t col, col_end, row;
+  bool finished;
+} sl_cursor;
+
+/* Cuts the next chunk of at most `capacity` elements, or returns false when there is none. Chunks
+ * hug `band`, which is in the holder's indices, but their corners may stick out of it. */
+bool sl_next_chunk(sl_cursor *cursor, sl_overlap rows, sl_overlap cols, sl_band band,
+                   int64_t capacity, sl_chunk *chunk);

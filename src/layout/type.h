@@ -1,0 +1,59 @@
+/* Element types and scalars, as run-time values. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* For the functions that kernels call too. */
+#ifdef __CUDACC__
+#define SL_INLINE static inline __host__ __device__
+#else
+#define SL_INLINE static inline
+#endif
+
+typedef enum { SL_FLOAT, SL_DOUBLE, SL_COMPLEX_FLOAT, SL_COMPLEX_DOUBLE, SL_TYPE_COUNT } sl_type;
+
+typedef struct {
+  double re, im;
+} sl_scalar;
+
+#define SL_ZERO ((sl_scalar){0, 0})
+#define SL_ONE ((sl_scalar){1, 0})
+#define SL_MINUS_ONE ((sl_scalar){-1, 0})
+
+/* A scalar as BLAS takes it: the start of this is a value of any of the four types. */
+typedef union __attribute__((aligned(16))) {
+  float in_single[2];
+  double in_double[2];
+} sl_typed_scalar;
+
+SL_INLINE int64_t sl_min(int64_t a, int64_t b) { return a < b ? a : b; }
+SL_INLINE int64_t sl_max(int64_t a, int64_t b) { return a > b ? a : b; }
+SL_INLINE int64_t sl_ceil_div(int64_t a, int64_t b) { return (a + b - 1) / b; }
+
+SL_INLINE bool sl_is_complex(sl_type type) { return type >= SL_COMPLEX_FLOAT; }
+SL_INLINE bool sl_is_single(sl_type type) { return type == SL_FLOAT || type == SL_COMPLEX_FLOAT; }
+SL_INLINE sl_type sl_real_type(sl_type type) { return sl_is_single(type) ? SL_FLOAT : SL_DOUBLE; }
+SL_INLINE int64_t sl_size_of(sl_type type) {
+  return (int64_t)(sl_is_single(type) ? 4 : 8) * (sl_is_complex(type) ? 2 : 1);
+}
+
+SL_INLINE bool sl_is_zero(sl_scalar x) { return x.re == 0 && x.im == 0; }
+SL_INLINE bool sl_is_one(sl_scalar x) { return x.re == 1 && x.im == 0; }
+
+SL_INLINE sl_scalar sl_conjugate(sl_scalar x) {
+  x.im = -x.im;
+  return x;
+}
+
+SL_INLINE sl_typed_scalar sl_typed(sl_type type, sl_scalar x) {
+  sl_typed_scalar typed;
+  if (sl_is_single(type)) {
+    typed.in_single[0] = (float)x.re;
+    typed.in_single[1] = (float)x.im;
+  } else {
+    typed.in_double[0] = x.re;
+    typed.in_double[1] = x.im;
+  }
+  return typed;
+}

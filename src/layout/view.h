@@ -1,0 +1,57 @@
+/* Matrices as small values. */
+#pragma once
+
+#include "layout/axis.h"
+
+/* A column-major matrix in one memory. Its sizes are as stored; the flags say how it is read. */
+typedef struct {
+  sl_type type;
+  bool transposed, conjugated;
+  char *data;
+  int64_t rows, cols, ld;
+} sl_block;
+
+/* A distributed matrix. `rows` and `cols` are as read, so a transposed view stores its rows as
+ * columns. `data` is this process's first element of it. */
+typedef struct {
+  sl_type type;
+  bool transposed, conjugated;
+  char *data;
+  int64_t ld;
+  sl_axis rows, cols;
+} sl_view;
+
+/* The elements with low <= row - col <= high. */
+typedef struct {
+  int64_t low, high;
+} sl_band;
+
+#define SL_FAR (INT64_C(1) << 60)
+#define SL_WHOLE ((sl_band){-SL_FAR, SL_FAR})
+#define SL_NOTHING ((sl_band){SL_FAR, -SL_FAR})
+
+typedef enum { SL_LOWER, SL_UPPER } sl_triangle;
+typedef enum { SL_NON_UNIT, SL_UNIT } sl_diagonal;
+
+SL_INLINE sl_triangle sl_opposite(sl_triangle triangle) {
+  return triangle == SL_LOWER ? SL_UPPER : SL_LOWER;
+}
+
+/* What is stored of a triangular matrix. */
+sl_band sl_band_of(sl_triangle triangle, sl_diagonal diagonal);
+
+sl_view sl_part(sl_view view, int64_t row, int64_t col, int64_t rows, int64_t cols);
+sl_view sl_rows(sl_view view, int64_t start, int64_t count);
+sl_view sl_cols(sl_view view, int64_t start, int64_t count);
+sl_view sl_rows_from(sl_view view, int64_t start);
+sl_view sl_cols_from(sl_view view, int64_t start);
+
+sl_view sl_transposed(sl_view view);
+sl_view sl_conjugated(sl_view view);
+sl_view sl_adjoint(sl_view view);
+/* `op` is 'N', 'T' or 'C'. */
+sl_view sl_apply(char op, sl_view view);
+
+/* This process's elements. */
+sl_block sl_local(sl_view view);
+int64_t sl_local_bytes(sl_view view);

@@ -1,0 +1,251 @@
+#include "move/flow.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+_Static_assert(2 * SL_BATCHES * SL_BATCH_CHUNKS <= SL_RING_CHUNKS, "the ring holds all the plans");
+
+static sl_team *team_of(const sl_flow *flow) { return flow->holder->team; }
+static sl_device *device_of(const sl_flow *flow) { return team_of(flow)->device; }
+static sl_ring *ring_of(const sl_flow *flow) { return team_of(flow)->rings[team_of(flow)->member]; }
+static sl_stream bus_of(const sl_flow *flow) { return flow->store ? SL_DOWNLOAD : SL_UPLOAD; }
+
+static sl_chunk *chunks_of(const sl_flow *flow, int batch) {
+  return &ring_of(flow)->chunks[(int64_t)(flow->store * SL_BATCHES + batch) * SL_BATCH_CHUNKS];
+}
+
+sl_flow *sl_flow_create(sl_holder *holder, bool store, sl_staging *staging, int64_t chunk_elements,
+                        sl_problem *problem) {
+  sl_flow *flow = sl_new_array(1, sizeof *flow, problem);
+  if (!flow) return NULL;
+  flow->holder = holder;
+  flow->store = store;
+  flow->staging = staging;
+  flow->chunk_elements = chunk_elements;
+  flow->plan.cursors = sl_new_array(holder->team->grid->size, sizeof(sl_cursor), problem);
+  for (int i = 0; i < SL_SLOTS_EACH_WAY; i++) flow->replies[i] = MPI_REQUEST_NULL;
+  return flow;
+}
+
+void sl_flow_free(sl_flow *flow) {
+  if (flow) free(flow->plan.cursors);
+  free(flow);
+}
+
+bool sl_flow_add(sl_flow *flow, const sl_request *request) {
+  if (flow->requested - flow->planned == SL_QUEUED_TRANSFERS) return false;
+  flow->requests[flow->requested++ % SL_QUEUED_TRANSFERS] = *request;
+  return true;
+}
+
+bool sl_flow_is_idle(const sl_flow *flow) {
+  return flow->batches_retired == flow->batches_opened && flow->planned == flow->requested &&
+         flow->busy_slots == 0;
+}
+
+/* Between a batch's cells and the working matrix. Returns the event of its end. */
+static sl_event shuffle_batch(sl_flow *flow, int index) {
+  sl_device *device = device_of(flow);
+  const sl_batch *batch = &flow->batches[index];
+  const sl_request *request = &batch->request;
+  sl_stream stream = flow->store ? SL_PACK : SL_UNPACK;
+  sl_copy(device, stream, flow->staging->chunks[index], chunks_of(flow, index),
+          batch->count * (int64_t)sizeof(sl_chunk));
+  sl_wait(device, stream, request->transfer.after);
+  sl_wait(device, stream, batch->ready);
+  sl_task task = {.kernel = SL_SHUFFLE,
+                  .c = sl_local(request->transfer.working),
+                  .alpha = request->alpha,
+                  .beta = request->beta,
+                  .shuffle = {.chunks = flow->staging->chunks[index],
+                              .count = batch->count,
+                              .packed = flow->staging->cells[index][0],
+                              .stride = SL_SLOT_BYTES,
+                              .band = request->transfer.band,
+                              .unpack = !flow->store}};
+  if (batch->count > 0) sl_submit(device, stream, &task);
+  return sl_record(device, stream);
+}
+
+static bool open_batch(sl_flow *flow) {
+  if (flow->planned == flow->requested) return false;
+  if (flow->batches_opened - flow->batches_retired == SL_BATCHES) return false;
+  int index = (int)(flow->batches_opened++ % SL_BATCHES);
+  sl_batch *batch = &flow->batches[index];
+  *batch = (sl_batch){.request = flow->requests[flow->planned % SL_QUEUED_TRANSFERS]};
+  const sl_transfer *transfer = &batch->request.transfer;
+  if (!flow->planning) {
+    sl_view operand = flow->holder->operands[transfer->operand].view;
+    flow->plan.capacity = sl_min(flow->chunk_elements, SL_SLOT_BYTES / sl_size_of(operand.type));
+    sl_plan_start(&flow->plan, transfer, operand, flow->store);
+  }
+  while (batch->count < SL_BATCH_CHUNKS && !batch->ends_request) {
+    int holder = sl_plan_next(&flow->plan, &chunks_of(flow, index)[batch->count]);
+    batch->ends_request = holder < 0;
+    if (holder >= 0) batch->holders[batch->count++] = holder;
+  }
+  batch->uncopied = batch->count;
+  flow->planning = !batch->ends_request;
+  flow->planned += batch->ends_request;
+  if (flow->store) batch->ready = batch->done = shuffle_batch(flow, index);
+  return true;
+}
+
+/* A batch closes when all its copies are on the bus, and retires when the device is through. */
+static bool close_batches(sl_flow *flow) {
+  int64_t before = flow->batches_closed + flow->batches_retired;
+  for (; flow->batches_closed < flow->batches_opened; flow->batches_closed++) {
+    int index = (int)(flow->batches_closed % SL_BATCHES);
+    sl_batch *batch = &flow->batches[index];
+    if (batch->uncopied > 0) break;
+    if (!flow->store) batch->done = shuffle_batch(flow, index);
+    flow->submitted += batch->ends_request;
+  }
+  while (flow->batches_retired < flow->batches_closed &&
+         sl_has_passed(device_of(flow), flow->batches[flow->batches_retired % SL_BATCHES].done)) {
+    flow->batches_retired++;
+  }
+  return flow->batches_closed + flow->batches_retired > before;
+}
+
+static void free_slot(sl_flow *flow, sl_slot *slot) {
+  slot->state = SL_SLOT_FREE;
+  flow->busy_slots--;
+}
+
+/* The bus's part: between the slot and its cell. */
+static void start_copy(sl_flow *flow, sl_slot *slot) {
+  sl_device *device = device_of(flow);
+  sl_batch *batch = &flow->batches[slot->batch];
+  char *cell = flow->staging->cells[slot->batch][slot->cell];
+  char *in_ring = ring_of(flow)->slots[slot->order.slot];
+  int64_t bytes = sl_order_bytes(flow->holder, &slot->order);
+  atomic_thread_fence(memory_order_seq_cst);
+  if (flow->store) sl_wait(device, SL_DOWNLOAD, batch->ready);
+  sl_copy(device, bus_of(flow), flow->store ? in_ring : cell, flow->store ? cell : in_ring, bytes);
+  slot->copied = *(flow->store ? &batch->done : &batch->ready) = sl_record(device, bus_of(flow));
+  slot->state = SL_SLOT_COPYING;
+  flow->copying[flow->copies_started++ % SL_SLOTS_EACH_WAY] = (int)(slot - flow->slots);
+  flow->bytes += bytes;
+  batch->uncopied--;
+}
+
+/* The holder's part: between its array and the slot. */
+static void send_order(sl_flow *flow, sl_slot *slot) {
+  const sl_grid *grid = team_of(flow)->grid;
+  slot->state = slot->holder == grid->rank ? SL_SLOT_OWN_TURN : SL_SLOT_ORDERED;
+  if (slot->state == SL_SLOT_OWN_TURN) return;
+  const sl_order *order = &slot->order;
+  MPI_Request *reply = &flow->replies[slot - flow->slots];
+  char *packed = ring_of(flow)->slots[order->slot];
+  int bytes = order->in_ring ? 0 : (int)sl_order_bytes(flow->holder, order);
+  if (flow->store && !order->in_ring) {
+    /* Synchronous, or the call could end with the order still unread. */
+    MPI_Issend(packed, bytes, MPI_BYTE, slot->holder, order->slot, grid->comm, reply);
+  } else {
+    MPI_Irecv(packed, bytes, MPI_BYTE, slot->holder, order->slot, grid->comm, reply);
+  }
+  MPI_Isend(order, sizeof *order, MPI_BYTE, slot->holder, SL_ORDER_TAG, grid->comm,
+            &slot->order_sent);
+}
+
+static void end_order(sl_flow *flow, sl_slot *slot) {
+  if (flow->store) {
+    free_slot(flow, slot);
+  } else {
+    start_copy(flow, slot);
+  }
+}
+
+static bool end_copies(sl_flow *flow) {
+  int64_t before = flow->copies_ended;
+  for (; flow->copies_ended < flow->copies_started; flow->copies_ended++) {
+    sl_slot *slot = &flow->slots[flow->copying[flow->copies_ended % SL_SLOTS_EACH_WAY]];
+    if (!sl_has_passed(device_of(flow), slot->copied)) break;
+    /* What a failed device leaves in a slot must not reach the caller. */
+    if (flow->store && sl_is_working(device_of(flow))) {
+      send_order(flow, slot);
+    } else {
+      free_slot(flow, slot);
+    }
+  }
+  return flow->copies_ended > before;
+}
+
+static bool take_replies(sl_flow *flow) {
+  int count, finished[SL_SLOTS_EACH_WAY];
+  MPI_Status statuses[SL_SLOTS_EACH_WAY];
+  MPI_Testsome(SL_SLOTS_EACH_WAY, flow->replies, &count, finished, statuses);
+  if (count == MPI_UNDEFINED) return false;
+  for (int i = 0; i < count; i++) {
+    MPI_Wait(&flow->slots[finished[i]].order_sent, MPI_STATUS_IGNORE);
+    end_order(flow, &flow->slots[finished[i]]);
+  }
+  return count > 0;
+}
+
+/* The oldest only: the other holders' replies should not wait behind several copies. */
+static bool take_own_turn(sl_flow *flow) {
+  sl_slot *oldest = NULL;
+  for (sl_slot *slot = flow->slots; slot < flow->slots + SL_SLOTS_EACH_WAY; slot++) {
+    if (slot->state == SL_SLOT_OWN_TURN && (!oldest || slot->serial < oldest->serial))
+      oldest = slot;
+  }
+  if (!oldest) return false;
+  sl_carry_out(flow->holder, &oldest->order, ring_of(flow)->slots[oldest->order.slot]);
+  end_order(flow, oldest);
+  return true;
+}
+
+static sl_slot *free_slot_for(sl_flow *flow, int holder) {
+  sl_slot *lane = &flow->slots[(int64_t)(holder % SL_LANES) * SL_LANE_SLOTS];
+  for (sl_slot *slot = lane; slot < lane + SL_LANE_SLOTS; slot++) {
+    if (slot->state == SL_SLOT_FREE) return slot;
+  }
+  return NULL;
+}
+
+static void fill_slot(sl_flow *flow, sl_slot *slot, int index, int cell) {
+  sl_batch *batch = &flow->batches[index];
+  slot->holder = batch->holders[cell];
+  slot->batch = index;
+  slot->cell = cell;
+  slot->serial = flow->slots_filled++;
+  slot->order = (sl_order){.operand = batch->request.transfer.operand,
+                           .member = team_of(flow)->member,
+                           .slot = flow->store * SL_SLOTS_EACH_WAY + (int)(slot - flow->slots),
+                           .store = flow->store,
+                           .in_ring = sl_uses_ring(team_of(flow), slot->holder),
+                           .band = batch->request.transfer.band,
+                           .chunk = chunks_of(flow, index)[cell]};
+  batch->holders[cell] = -1;
+  flow->busy_slots++;
+  if (flow->store) {
+    start_copy(flow, slot);
+  } else {
+    send_order(flow, slot);
+  }
+}
+
+static bool fill_slots(sl_flow *flow) {
+  int64_t before = flow->slots_filled;
+  for (int64_t open = flow->batches_closed; open < flow->batches_opened; open++) {
+    int index = (int)(open % SL_BATCHES);
+    const sl_batch *batch = &flow->batches[index];
+    for (int cell = 0; cell < batch->count; cell++) {
+      sl_slot *slot = batch->holders[cell] >= 0 ? free_slot_for(flow, batch->holders[cell]) : NULL;
+      if (slot) fill_slot(flow, slot, index, cell);
+    }
+  }
+  return flow->slots_filled > before;
+}
+
+bool sl_flow_advance(sl_flow *flow) {
+  if (sl_flow_is_idle(flow)) return false;
+  bool worked = take_replies(flow);
+  worked |= end_copies(flow);
+  worked |= close_batches(flow);
+  while (open_batch(flow)) worked = true;
+  worked |= fill_slots(flow);
+  return take_own_turn(flow) || worked;
+}

@@ -1,0 +1,75 @@
+/* A leader's transfers in one direction.
+ *
+ *   fetch:  holder's array -> slot of the ring -> cell on the device -> working matrix
+ *   store:  the same, backwards
+ *
+ * A batch of cells is shuffled by one kernel, because under a large product each kernel may wait a
+ * millisecond for room on the GPU. Slots are freed by the copy engines alone. */
+#pragma once
+
+#include "move/holder.h"
+#include "move/plan.h"
+
+#ifndef SL_BATCH_CHUNKS
+#define SL_BATCH_CHUNKS 16
+#endif
+enum { SL_BATCHES = 4, SL_QUEUED_TRANSFERS = 64 };
+
+/* One direction's device memory. */
+typedef struct {
+  char cells[SL_BATCHES][SL_BATCH_CHUNKS][SL_SLOT_BYTES];
+  sl_chunk chunks[SL_BATCHES][SL_BATCH_CHUNKS];
+} sl_staging;
+
+typedef struct {
+  sl_transfer transfer;
+  sl_scalar alpha, beta;
+} sl_request;
+
+typedef struct {
+  sl_request request;
+  bool ends_request;
+  int count, uncopied;
+  int holders[SL_BATCH_CHUNKS]; /* -1 once the chunk has a slot. */
+  sl_event ready, done;
+} sl_batch;
+
+typedef struct {
+  enum { SL_SLOT_FREE, SL_SLOT_OWN_TURN, SL_SLOT_ORDERED, SL_SLOT_COPYING } state;
+  int holder, batch, cell;
+  int64_t serial;
+  sl_event copied;
+  MPI_Request order_sent;
+  sl_order order;
+} sl_slot;
+
+typedef struct {
+  sl_holder *holder;
+  bool store;
+  sl_staging *staging;
+  int64_t chunk_elements, bytes;
+  /* Each of these queues is a circle, indexed by counts that only grow. */
+  sl_request requests[SL_QUEUED_TRANSFERS];
+  int64_t requested, planned, submitted;
+  sl_plan plan;
+  bool planning;
+  sl_batch batches[SL_BATCHES];
+  int64_t batches_opened, batches_closed, batches_retired;
+  int copying[SL_SLOTS_EACH_WAY];
+  int64_t copies_started, copies_ended;
+  sl_slot slots[SL_SLOTS_EACH_WAY];
+  MPI_Request replies[SL_SLOTS_EACH_WAY];
+  int64_t slots_filled;
+  int busy_slots;
+} sl_flow;
+
+/* NULL on failure. */
+sl_flow *sl_flow_create(sl_holder *holder, bool store, sl_staging *staging, int64_t chunk_elements,
+                        sl_problem *problem);
+void sl_flow_free(sl_flow *flow);
+
+/* False if the queue is full. */
+bool sl_flow_add(sl_flow *flow, const sl_request *request);
+/* Does what can be done without waiting. Returns whether that was anything. */
+bool sl_flow_advance(sl_flow *flow);
+bool sl_flow_is_idle(const sl_flow *flow);

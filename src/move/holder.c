@@ -1,0 +1,92 @@
+#include "move/holder.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+
+#include "backend/host/host.h"
+#include "backend/modules.h"
+
+void sl_holder_open(sl_holder *holder, sl_team *team, const sl_operand *operands, int count,
+                    sl_problem *problem) {
+  *holder = (sl_holder){.team = team, .buffer = malloc(SL_SLOT_BYTES)};
+  if (!holder->buffer) sl_fail(problem, SL_NO_MEMORY, "out of host memory");
+  for (int i = 0; i < count && sl_ok(problem); i++) {
+    holder->operands[i].view = operands[i].view;
+    const sl_backend *cuda = operands[i].gpu >= 0 ? sl_load_cuda(problem) : NULL;
+    sl_device *device = cuda ? sl_open_device(cuda, operands[i].gpu, problem) : NULL;
+    if (!device) continue;
+    holder->operands[i].device = device;
+    holder->operands[i].scratch = sl_allocate(device, SL_SLOT_BYTES + sizeof(sl_chunk));
+    sl_synchronize(device); /* The program may still be writing the array. */
+    *problem = device->problem;
+  }
+}
+
+void sl_holder_close(sl_holder *holder, sl_problem *problem) {
+  for (int i = 0; i < SL_MAX_OPERANDS; i++) {
+    sl_device *device = holder->operands[i].device;
+    if (!device) continue;
+    sl_release(device, holder->operands[i].scratch);
+    if (sl_ok(problem)) *problem = device->problem;
+  }
+  free(holder->buffer);
+}
+
+int64_t sl_order_bytes(const sl_holder *holder, const sl_order *order) {
+  return order->chunk.rows.count * order->chunk.cols.count *
+         sl_size_of(holder->operands[order->operand].view.type);
+}
+
+static void shuffle_on_device(sl_device *device, char *scratch, sl_task task, int64_t bytes) {
+  char *packed = task.shuffle.packed;
+  sl_write(device, SL_HOLDER, scratch + SL_SLOT_BYTES, task.shuffle.chunks, sizeof(sl_chunk));
+  task.shuffle.chunks = (const sl_chunk *)(scratch + SL_SLOT_BYTES);
+  task.shuffle.packed = scratch;
+  if (task.shuffle.unpack) sl_copy(device, SL_HOLDER, scratch, packed, bytes);
+  sl_submit(device, SL_HOLDER, &task);
+  if (!task.shuffle.unpack) sl_copy(device, SL_HOLDER, packed, scratch, bytes);
+  sl_event done = sl_record(device, SL_HOLDER);
+  while (!sl_has_passed(device, done)) continue;
+}
+
+void sl_carry_out(sl_holder *holder, const sl_order *order, char *packed) {
+  sl_task task = {.kernel = SL_SHUFFLE,
+                  .c = sl_local(holder->operands[order->operand].view),
+                  .alpha = SL_ONE,
+                  .shuffle = {.chunks = &order->chunk,
+                              .count = 1,
+                              .packed = packed,
+                              .stride = SL_SLOT_BYTES,
+                              .band = order->band,
+                              .at_holder = true,
+                              .unpack = order->store}};
+  sl_device *device = holder->operands[order->operand].device;
+  atomic_thread_fence(memory_order_seq_cst); /* MPI's messages need not order other memory. */
+  if (device) {
+    shuffle_on_device(device, holder->operands[order->operand].scratch, task,
+                      sl_order_bytes(holder, order));
+  } else {
+    sl_host_shuffle(&task);
+  }
+  atomic_thread_fence(memory_order_seq_cst);
+}
+
+bool sl_serve_order(sl_holder *holder) {
+  MPI_Comm comm = holder->team->grid->comm;
+  MPI_Status status;
+  int arrived;
+  MPI_Iprobe(MPI_ANY_SOURCE, SL_ORDER_TAG, comm, &arrived, &status);
+  if (!arrived) return false;
+  /* These calls cannot block for long: the leader posted its side before it sent the order. */
+  sl_order order;
+  int leader = status.MPI_SOURCE;
+  MPI_Recv(&order, sizeof order, MPI_BYTE, leader, SL_ORDER_TAG, comm, MPI_STATUS_IGNORE);
+  int bytes = order.in_ring ? 0 : (int)sl_order_bytes(holder, &order);
+  char *packed =
+      order.in_ring ? holder->team->rings[order.member]->slots[order.slot] : holder->buffer;
+  bool chunk_comes = order.store && !order.in_ring;
+  if (chunk_comes) MPI_Recv(packed, bytes, MPI_BYTE, leader, order.slot, comm, MPI_STATUS_IGNORE);
+  sl_carry_out(holder, &order, packed);
+  if (!chunk_comes) MPI_Send(packed, bytes, MPI_BYTE, leader, order.slot, comm);
+  return true;
+}

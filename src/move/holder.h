@@ -1,0 +1,34 @@
+/* The side of the mover that has the caller's arrays, and does as it is told. */
+#pragma once
+
+#include "move/mover.h"
+
+/* An order goes under SL_ORDER_TAG. Its reply, or the chunk itself, under the slot's number. */
+enum { SL_ORDER_TAG = 2 * SL_SLOTS_EACH_WAY };
+
+typedef struct {
+  int operand, member, slot;
+  bool store, in_ring;
+  sl_band band;
+  sl_chunk chunk;
+} sl_order;
+
+typedef struct {
+  sl_team *team;
+  struct {
+    sl_view view;
+    sl_device *device; /* With its scratch, only for a device array. */
+    char *scratch;
+  } operands[SL_MAX_OPERANDS];
+  char *buffer; /* For chunks that go through MPI. */
+} sl_holder;
+
+void sl_holder_open(sl_holder *holder, sl_team *team, const sl_operand *operands, int count,
+                    sl_problem *problem);
+void sl_holder_close(sl_holder *holder, sl_problem *problem);
+
+int64_t sl_order_bytes(const sl_holder *holder, const sl_order *order);
+/* Copies the chunk between this rank's array and `packed`. */
+void sl_carry_out(sl_holder *holder, const sl_order *order, char *packed);
+/* Carries out one order from another rank, if there is one. */
+bool sl_serve_order(sl_holder *holder);

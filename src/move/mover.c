@@ -1,0 +1,85 @@
+#include "move/mover.h"
+
+#include <stdlib.h>
+
+#include "move/flow.h"
+
+struct sl_mover {
+  sl_holder holder;
+  sl_flow *fetches, *stores; /* On leaders. */
+};
+
+static sl_grid *grid_of(const sl_mover *mover) { return mover->holder.team->grid; }
+
+static bool advance(void *data) {
+  sl_mover *mover = data;
+  bool worked = sl_serve_order(&mover->holder);
+  if (mover->fetches) worked |= sl_flow_advance(mover->fetches);
+  if (mover->stores) worked |= sl_flow_advance(mover->stores);
+  return worked;
+}
+
+static void create_flows(sl_mover *mover, int64_t chunk_elements, sl_problem *problem) {
+  sl_device *device = mover->holder.team->device;
+  if (!device->staging) device->staging = sl_allocate(device, 2 * sizeof(sl_staging));
+  sl_staging *staging = device->staging;
+  if (!staging) {
+    *problem = device->problem;
+    return;
+  }
+  mover->fetches = sl_flow_create(&mover->holder, false, &staging[0], chunk_elements, problem);
+  mover->stores = sl_flow_create(&mover->holder, true, &staging[1], chunk_elements, problem);
+}
+
+sl_mover *sl_mover_create(sl_team *team, const sl_operand *operands, int count,
+                          int64_t chunk_elements, sl_problem *problem) {
+  sl_mover *mover = sl_new_array(1, sizeof *mover, problem);
+  if (!mover) return NULL;
+  sl_holder_open(&mover->holder, team, operands, count, problem);
+  if (sl_ok(problem) && team->member >= 0) create_flows(mover, chunk_elements, problem);
+  if (!sl_ok(problem)) {
+    sl_mover_free(mover, problem);
+    return NULL;
+  }
+  team->grid->background.run = advance;
+  team->grid->background.data = mover;
+  return mover;
+}
+
+void sl_mover_free(sl_mover *mover, sl_problem *problem) {
+  grid_of(mover)->background.run = NULL;
+  sl_holder_close(&mover->holder, problem);
+  sl_flow_free(mover->fetches);
+  sl_flow_free(mover->stores);
+  free(mover);
+}
+
+static sl_ticket add_request(sl_mover *mover, sl_flow *flow, sl_request request) {
+  for (double idle = 0; !sl_flow_add(flow, &request);) sl_keep_moving(grid_of(mover), &idle);
+  return flow->requested;
+}
+
+sl_ticket sl_fetch(sl_mover *mover, const sl_transfer *transfer, sl_scalar alpha, sl_scalar beta) {
+  return add_request(mover, mover->fetches, (sl_request){*transfer, alpha, beta});
+}
+
+void sl_store(sl_mover *mover, const sl_transfer *transfer) {
+  add_request(mover, mover->stores, (sl_request){.transfer = *transfer});
+}
+
+sl_event sl_arrival(sl_mover *mover, sl_ticket fetch) {
+  for (double idle = 0; mover->fetches->submitted < fetch;) sl_keep_moving(grid_of(mover), &idle);
+  return sl_record(mover->holder.team->device, SL_UNPACK);
+}
+
+void sl_drain(sl_mover *mover) {
+  for (double idle = 0; !sl_flow_is_idle(mover->fetches) || !sl_flow_is_idle(mover->stores);) {
+    sl_keep_moving(grid_of(mover), &idle);
+  }
+}
+
+int64_t sl_bytes_fetched(const sl_mover *mover) {
+  return mover->fetches ? mover->fetches->bytes : 0;
+}
+
+int64_t sl_bytes_stored(const sl_mover *mover) { return mover->stores ? mover->stores->bytes : 0; }

@@ -1,0 +1,48 @@
+/* Copies between the caller's matrices and a leader's, whatever the two layouts are.
+ *
+ * Leaders pull. A leader cuts a transfer into chunks and orders each from the rank that holds it.
+ * Every rank carries out the orders that it gets, in every wait, for as long as its mover exists.
+ */
+#pragma once
+
+#include "comm/team.h"
+
+enum { SL_MAX_OPERANDS = 3 };
+
+/* A matrix of the caller's, on the team's grid. */
+typedef struct {
+  sl_view view;
+  int gpu; /* The ordinal of the GPU with this rank's part, or -1 for host memory. */
+} sl_operand;
+
+typedef struct {
+  int operand;
+  int64_t row, col; /* Where in the operand `working` starts. */
+  sl_view working;  /* As large as the part to move. Its flags transpose and conjugate it. */
+  sl_band band;     /* Of the operand. Nothing outside it is read or written. */
+  sl_event after;
+} sl_transfer;
+
+typedef struct sl_mover sl_mover;
+typedef int64_t sl_ticket;
+
+/* On every rank of the grid, after sl_team_begin on leaders. A chunk has at most `chunk_elements`.
+ * The mover allocates nothing later. NULL on failure. */
+sl_mover *sl_mover_create(sl_team *team, const sl_operand *operands, int count,
+                          int64_t chunk_elements, sl_problem *problem);
+/* Once every leader has drained. Reports a failure of this rank's own device arrays. */
+void sl_mover_free(sl_mover *mover, sl_problem *problem);
+
+/* The rest is for leaders. Each direction keeps its transfers in order. */
+
+/* Starts working = alpha operand + beta working. */
+sl_ticket sl_fetch(sl_mover *mover, const sl_transfer *transfer, sl_scalar alpha, sl_scalar beta);
+/* Waits until the rest of a fetch is up to the device, and returns the event of its end. */
+sl_event sl_arrival(sl_mover *mover, sl_ticket fetch);
+/* Starts operand = working, in every copy of a replicated operand. */
+void sl_store(sl_mover *mover, const sl_transfer *transfer);
+/* Waits for all transfers to end. */
+void sl_drain(sl_mover *mover);
+
+int64_t sl_bytes_fetched(const sl_mover *mover);
+int64_t sl_bytes_stored(const sl_mover *mover);

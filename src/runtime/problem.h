@@ -1,0 +1,36 @@
+/* Why a call was not served, as a code for the report and a sentence for the user. */
+#pragma once
+
+#include <stdbool.h>
+
+/* When ranks give different reasons, the later one in this list wins. */
+typedef enum {
+  SL_NO_PROBLEM,
+  SL_NEVER,
+  SL_SMALL,
+  SL_CPU_IS_FASTER,
+  SL_START_NOT_REPAID,
+  SL_NO_GPU,
+  SL_NO_TRANSPORT,
+  SL_NO_RING,
+  SL_NO_MEMORY,
+  SL_BACKEND_FAILED,
+  SL_WIDE_INTEGERS,
+  SL_OUTSIDE_GRID,
+  SL_INVALID,
+  SL_REASON_COUNT
+} sl_reason;
+
+typedef struct {
+  sl_reason reason;
+  char text[252];
+} sl_problem;
+
+/* Records a problem, unless there is one already. Returns false, for `return sl_fail(...)`. */
+bool sl_fail(sl_problem *problem, sl_reason reason, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
+static inline bool sl_ok(const sl_problem *problem) { return problem->reason == SL_NO_PROBLEM; }
+
+/* One line on standard error. */
+void sl_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -1,0 +1,29 @@
+/* The SCALIFT_* variables. */
+#pragma once
+
+#include <stdint.h>
+
+typedef enum { SL_OFFLOAD_AUTO, SL_OFFLOAD_ALWAYS, SL_OFFLOAD_NEVER } sl_offload;
+typedef enum { SL_BACKEND_AUTO, SL_BACKEND_CUDA, SL_BACKEND_HOST } sl_backend_choice;
+typedef enum {
+  SL_TRANSPORT_AUTO,
+  SL_TRANSPORT_NCCL,
+  SL_TRANSPORT_MPI_DEVICE,
+  SL_TRANSPORT_MPI_HOST
+} sl_transport_choice;
+
+/* Zero is the default of each. */
+typedef struct {
+  sl_offload offload;
+  sl_backend_choice backend;
+  sl_transport_choice transport;
+  int64_t tile, memory, virtual_gpus;
+} sl_settings;
+
+/* A value that makes no sense gets one message per process, and the default. */
+sl_settings sl_read_settings(void);
+
+typedef enum { SL_REPORT_NONE, SL_REPORT_TABLE, SL_REPORT_JSON } sl_report_form;
+
+/* For JSON, `path` is set to the file's name as given. */
+sl_report_form sl_read_report_setting(const char **path);

@@ -1,0 +1,30 @@
+/* One case of the tester: a problem, and the grid to run it on. */
+#pragma once
+
+#include "client/problem.h"
+
+typedef struct {
+  problem problem;
+  int shape[2];
+  char order;
+} trial;
+
+typedef struct {
+  enum { SERVED, FORWARDED, EITHER } expected;
+  bool device_arrays;
+} expectations;
+
+typedef struct {
+  double residual, difference, seconds;
+  const char *fault; /* NULL if it passed. */
+} verdict;
+
+/* Collective over the grid. Runs Scalift and the reference, and checks one against the other. */
+verdict judge(const problem *wanted, const client_grid *grid, expectations expect);
+
+/* The checks of a call that need no second library. `before` has copies of the arrays. */
+const char *check_alone(const problem *p, char *const before[], double *residual);
+void copy_arrays(const problem *p, char *copies[]);
+
+/* A trial within the routine's rules, with sizes up to `largest`. */
+trial random_trial(const routine *routine, char type, int largest, uint64_t seed);

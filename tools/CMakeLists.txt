@@ -1,0 +1,24 @@
+foreach(script scalift-run scalift-rename)
+  configure_file(${script} ${PROJECT_BINARY_DIR}/bin/${script} COPYONLY)
+  install(PROGRAMS ${script} DESTINATION bin)
+endforeach()
+
+if(NOT SCALAPACK_LIBRARY)
+  return()
+endif()
+
+add_library(scalift_client STATIC client/flags.c client/gpu.c client/grid.c client/matrix.c
+                                  client/probe.c client/problem.c client/routines.c)
+target_include_directories(scalift_client PUBLIC .)
+target_link_libraries(scalift_client PUBLIC scalift_scalapack ${SCALAPACK_LIBRARY} ${CMAKE_DL_LIBS} m)
+
+add_executable(scalift-bench bench.c)
+target_link_libraries(scalift-bench PRIVATE scalift_client)
+install(TARGETS scalift-bench RUNTIME DESTINATION bin)
+
+if(scalift_with_cuda AND TARGET CUDA::curand)
+  add_library(scalift_bench_cuda MODULE client/cuda.c)
+  target_link_libraries(scalift_bench_cuda PRIVATE CUDA::cudart CUDA::cublas CUDA::cusolver
+                                                   CUDA::curand m)
+  install(TARGETS scalift_bench_cuda LIBRARY DESTINATION lib)
+endif()

@@ -1,0 +1,254 @@
+/* scalift-bench: a ScaLAPACK client that times the reference, Scalift and the GPU's own floor. */
+#include <ctype.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "client/flags.h"
+#include "client/gpu.h"
+#include "client/problem.h"
+
+enum { ROUTINE, N, NB, GRID, OPTIONS, K, OFFSET, REPEAT, NO_REFERENCE, DEVICE, CSV };
+
+static flag flags[] = {
+    [ROUTINE] = {"routine", "pdgemm,pdtrsm,pdgetrf,pdpotrf", "ScaLAPACK's names", false},
+    [N] = {"n", "4096", "orders of the square matrices", false},
+    [NB] = {"nb", "64", "block sizes", false},
+    [GRID] = {"grid", "auto", "the process grid, such as 4x4", false},
+    [OPTIONS] = {"options", "", "the routine's letters, such as NT; else the first of each", false},
+    [K] = {"k", "", "right sides, or gemm's inner dimension, up to n; else n", false},
+    [OFFSET] = {"offset", "0", "rows and columns before the operands of PBLAS routines", false},
+    [REPEAT] = {"repeat", "3", "timed calls after the first, of which the quickest counts", false},
+    [NO_REFERENCE] = {"no-reference", NULL, "skip the reference, which is slow", true},
+    [DEVICE] = {"device", NULL, "pass device arrays; needs SCALIFT_OFFLOAD=always", true},
+    [CSV] = {"csv", NULL, "print comma-separated values", true},
+    {NULL},
+};
+
+typedef struct {
+  double reference, first, later, vendor, transfer, residual;
+  bool served;
+  double contexts, feeder_bytes;
+} result;
+
+static int number(int index, int least) {
+  return whole_number(&flags[index], item_at(flags[index].value, 0), least);
+}
+
+static void choose_options(problem *p) {
+  const char *given = flags[OPTIONS].value;
+  for (int i = 0; i < MOST_OPTIONS && p->routine->options[i]; i++) {
+    p->options[i] = p->routine->options[i][0];
+    if (*given)
+      p->options[i] = letter_of(&flags[OPTIONS], (item){{*given++}}, p->routine->options[i]);
+  }
+}
+
+static problem problem_at(long combination) {
+  int nb = whole_number(&flags[NB], next_item(flags[NB].value, &combination), 1);
+  int n = whole_number(&flags[N], next_item(flags[N].value, &combination), 1);
+  item name = next_item(flags[ROUTINE].value, &combination);
+  for (char *c = name.text; *c; c++) *c = (char)tolower(*c);
+  problem p = {.type = name.text[1], .m = n, .n = n, .alpha = 1, .random_pivots = true};
+  p.routine = name.text[0] == 'p' && p.type ? find_routine(name.text + 2) : NULL;
+  if (!p.routine || !has_type(p.routine, p.type)) {
+    usage_error("--routine takes routines that Scalift serves, such as pdgemm, not \"%s\"",
+                name.text);
+  }
+  p.k = *flags[K].value ? number(K, 1) : n;
+  if (p.k > n) usage_error("--k must not exceed --n");
+  choose_options(&p);
+  for (int i = 0; i < MOST_OPERANDS; i++) {
+    layout *l = &p.operands[i].layout;
+    *l = square_blocks(nb);
+    if (!takes(p.routine, 'i')) l->rows.before = l->cols.before = number(OFFSET, 0);
+  }
+  return p;
+}
+
+static double memory_status(const char *field) {
+  char line[256];
+  double kilobytes = NAN;
+  FILE *status = fopen("/proc/self/status", "r");
+  while (status && fgets(line, sizeof line, status)) {
+    if (strncmp(line, field, strlen(field)) == 0) kilobytes = strtod(line + strlen(field), NULL);
+  }
+  if (status) fclose(status);
+  return 1024 * kilobytes;
+}
+
+/* Returns the resident memory, and makes that the high-water mark. */
+static double reset_peak_memory(void) {
+  FILE *control = fopen("/proc/self/clear_refs", "w");
+  if (!control) return NAN;
+  fputs("5", control);
+  return fclose(control) == 0 ? memory_status("VmRSS:") : NAN;
+}
+
+typedef enum { TO_GPU, FROM_GPU } passage;
+
+static void move_arrays(problem *p, passage way) {
+  const client_gpu *gpu = load_gpu();
+  if (!gpu) die("--device needs a GPU, and a build with CUDA");
+  for (int i = 0; i < operand_count(p->routine); i++) {
+    matrix *M = &p->operands[i];
+    if (!p->arrays[i]) p->arrays[i] = gpu->allocate(bytes_of(M));
+    if (way == TO_GPU) {
+      gpu->copy(p->arrays[i], M->data, bytes_of(M));
+      continue;
+    }
+    if (M->written) gpu->copy(M->data, p->arrays[i], bytes_of(M));
+    gpu->release(p->arrays[i]);
+    p->arrays[i] = NULL;
+  }
+}
+
+static double timed_call(problem *p, const client_grid *grid, int context, bool *served) {
+  MPI_Barrier(grid->comm);
+  double start = MPI_Wtime();
+  *served = call_served(p, context);
+  return grid_maximum(grid, MPI_Wtime() - start);
+}
+
+/* Puts back what the last call overwrote. Device arrays have their inputs on the host still. */
+static void restore_inputs(problem *p) {
+  if (flags[DEVICE].value) {
+    move_arrays(p, TO_GPU);
+    return;
+  }
+  for (int i = 0; i < operand_count(p->routine); i++) {
+    matrix *M = &p->operands[i];
+    if (M->written && M->contents != UNREAD) fill_matrix(M);
+  }
+}
+
+static void time_scalift(problem *p, const client_grid *grid, result *r) {
+  fill_problem(p, grid->context);
+  if (flags[DEVICE].value) move_arrays(p, TO_GPU);
+  double resident = reset_peak_memory();
+  r->first = timed_call(p, grid, grid->context, &r->served);
+  r->later = INFINITY;
+  for (int run = 0; run < number(REPEAT, 1); run++) {
+    restore_inputs(p);
+    r->later = fmin(r->later, timed_call(p, grid, grid->context, &r->served));
+  }
+  r->contexts = has_gpu_context();
+  r->feeder_bytes = grid_maximum(grid, r->contexts > 0 ? 0 : memory_status("VmHWM:") - resident);
+  MPI_Allreduce(MPI_IN_PLACE, &r->contexts, 1, MPI_DOUBLE, MPI_SUM, grid->comm);
+  if (flags[DEVICE].value) move_arrays(p, FROM_GPU);
+  r->residual = residual_of(p);
+}
+
+static double stored_bytes(const matrix *M) {
+  double elements = (double)M->rows * M->cols;
+  return (M->structure.kind == GENERAL ? elements : (elements + M->rows) / 2) *
+         (double)size_of(M->type);
+}
+
+/* V and T. They come after Scalift's calls, so that its first one finds the GPU cold. */
+static void time_floor(const problem *p, result *r) {
+  const client_gpu *gpu = load_gpu();
+  if (!gpu) return;
+  static double in_rate, out_rate;
+  if (in_rate == 0) {
+    gpu->bus_rates(&in_rate, &out_rate);
+    fprintf(stderr, "%s; pinned copies: %.1f GB/s in, %.1f out\n", gpu->name(), in_rate / 1e9,
+            out_rate / 1e9);
+  }
+  r->vendor =
+      gpu->vendor_seconds(p->routine->name, p->type, p->options, p->n, p->k, number(REPEAT, 1))
+          ?: NAN;
+  r->transfer = 0;
+  for (int i = 0; i < operand_count(p->routine) && !flags[DEVICE].value; i++) {
+    const matrix *M = &p->operands[i];
+    r->transfer += stored_bytes(M) * ((M->contents != UNREAD) / in_rate + M->written / out_rate);
+  }
+}
+
+static result measure(problem *p, const client_grid *grid) {
+  result r = {.reference = NAN, .vendor = NAN, .transfer = NAN};
+  create_problem(p, grid);
+  time_scalift(p, grid, &r);
+  if (!flags[NO_REFERENCE].value) {
+    fill_problem(p, grid->reference_context);
+    r.reference = timed_call(p, grid, grid->reference_context, &(bool){false});
+  }
+  if (world_rank() == 0) time_floor(p, &r);
+  MPI_Barrier(grid->comm);
+  destroy_problem(p);
+  return r;
+}
+
+static void print_cell(int column, const char *text) {
+  if (flags[CSV].value) {
+    printf(column ? ",%s" : "%s", text);
+  } else {
+    printf(column ? " %9s" : "%-8s", text);
+  }
+}
+
+static void print_row(const problem *p, const client_grid *grid, const result *r, bool first) {
+  char name[32], shape[32];
+  snprintf(name, sizeof name, "p%c%s", p->type, p->routine->name);
+  snprintf(shape, sizeof shape, "%dx%d", grid->shape[0], grid->shape[1]);
+  const struct {
+    const char *heading, *text;
+    double value;
+    int decimals;
+  } cells[] = {
+      {"routine", name, 0, 0},
+      {"n", NULL, p->n, 0},
+      {"nb", NULL, p->operands[0].layout.rows.block, 0},
+      {"grid", shape, 0, 0},
+      {"reference", NULL, r->reference, 4},
+      {"first", NULL, r->first, 4},
+      {"later", NULL, r->later, 4},
+      {"V", NULL, r->vendor, 4},
+      {"T", NULL, r->transfer, 4},
+      {"ref/later", NULL, r->reference / r->later, 1},
+      {"/V", NULL, r->later / r->vendor, 2},
+      {"/(V+T)", NULL, r->later / (r->vendor + r->transfer), 2},
+      {"TFLOP/s", NULL, flops_of(p) / r->later / 1e12, 2},
+      {"residual", r->residual <= MOST_RESIDUAL ? NULL : "WRONG", r->residual, 4},
+      {"served", r->served ? "yes" : "no", 0, 0},
+      {"contexts", NULL, r->contexts, 0},
+      {"feeder_MB", NULL, r->contexts > 0 ? r->feeder_bytes / 1e6 : NAN, 1},
+  };
+  int count = sizeof cells / sizeof *cells;
+  for (int i = 0; i < count && first; i++) print_cell(i, cells[i].heading);
+  if (first) putchar('\n');
+  for (int i = 0; i < count; i++) {
+    char value[32];
+    snprintf(value, sizeof value, "%.*f", cells[i].decimals, cells[i].value);
+    print_cell(i, cells[i].text ?: isnan(cells[i].value) ? "-" : value);
+  }
+  putchar('\n');
+  fflush(stdout);
+}
+
+int main(int argc, char **argv) {
+  MPI_Init(&argc, &argv);
+  parse_flags(
+      argc, argv,
+      "Times each routine, in seconds. V is the vendor's routine on data that is on the GPU,\n"
+      "and T the operands' trip over the bus. The first three flags take lists.",
+      flags);
+  long rows = (long)item_count(flags[ROUTINE].value) * item_count(flags[N].value) *
+              item_count(flags[NB].value);
+  for (long i = 0; i < rows; i++) problem_at(i); /* Any mistake is reported before the long runs. */
+  number(REPEAT, 1);
+  int shape[2];
+  grid_shape(&flags[GRID], item_at(flags[GRID].value, 0), shape);
+  client_grid grid = open_grid(shape[0], shape[1], 'R');
+  bool all_right = true;
+  for (long i = 0; i < rows && grid.comm != MPI_COMM_NULL; i++) {
+    problem p = problem_at(i);
+    result r = measure(&p, &grid);
+    if (world_rank() == 0) print_row(&p, &grid, &r, i == 0);
+    all_right &= r.residual <= MOST_RESIDUAL;
+  }
+  close_grid(&grid);
+  MPI_Finalize();
+  return !all_right;
+}

@@ -1,0 +1,249 @@
+/* The baselines, straight on CUDA's libraries. */
+#include <cublas_v2.h>
+#include <cuda_runtime_api.h>
+#include <curand.h>
+#include <cusolverDn.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "gpu.h"
+
+#define CHECK(call) check((int)(call), #call)
+
+static void check(int status, const char *call) {
+  if (status == 0) return;
+  fprintf(stderr, "status %d from %s\n", status, call);
+  exit(1);
+}
+
+static double finished_at(void) {
+  struct timespec now;
+  CHECK(cudaDeviceSynchronize());
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+static const char *name(void) {
+  static struct cudaDeviceProp properties;
+  return cudaGetDeviceProperties(&properties, 0) == cudaSuccess ? properties.name : NULL;
+}
+
+static void *allocate(size_t bytes) {
+  void *memory;
+  CHECK(cudaMalloc(&memory, bytes ? bytes : 1));
+  return memory;
+}
+
+static void release(void *memory) { CHECK(cudaFree(memory)); }
+
+static void copy(void *to, const void *from, size_t bytes) {
+  CHECK(cudaMemcpy(to, from, bytes, cudaMemcpyDefault));
+  CHECK(cudaDeviceSynchronize());
+}
+
+static size_t free_bytes(void) {
+  size_t available, total;
+  CHECK(cudaMemGetInfo(&available, &total));
+  return available;
+}
+
+static void reset(void) { CHECK(cudaDeviceReset()); }
+
+static void bus_rates(double *in, double *out) {
+  size_t bytes = (size_t)256 << 20;
+  void *ends[2] = {NULL, allocate(bytes)};
+  CHECK(cudaMallocHost(&ends[0], bytes));
+  memset(ends[0], 1, bytes);
+  *in = *out = 0;
+  for (int run = 0; run < 10; run++) {
+    double start = finished_at(), *rate = run % 2 ? out : in;
+    copy(ends[1 - run % 2], ends[run % 2], bytes);
+    *rate = fmax(*rate, (double)bytes / (finished_at() - start));
+  }
+  CHECK(cudaFreeHost(ends[0]));
+  release(ends[1]);
+}
+
+typedef struct {
+  char type;
+  cudaDataType data_type;
+  size_t element;
+  int64_t n, k;
+  const char *options;
+  void *A, *B, *C, *work, *host_work, *one, *zero;
+  size_t work_bytes, host_work_bytes;
+  int64_t *pivots;
+  int *info;
+  cublasHandle_t blas;
+  cusolverDnHandle_t solver;
+  curandGenerator_t random;
+} bench;
+
+#define FOR_TYPE(b, s, d, c, z, ...)                   \
+  CHECK((b)->type == 's'   ? s((b)->blas, __VA_ARGS__) \
+        : (b)->type == 'd' ? d((b)->blas, __VA_ARGS__) \
+        : (b)->type == 'c' ? c((b)->blas, __VA_ARGS__) \
+                           : z((b)->blas, __VA_ARGS__))
+
+static cublasOperation_t op(char letter) {
+  return letter == 'N' ? CUBLAS_OP_N : letter == 'T' ? CUBLAS_OP_T : CUBLAS_OP_C;
+}
+
+static cublasFillMode_t fill(char letter) {
+  return letter == 'L' ? CUBLAS_FILL_MODE_LOWER : CUBLAS_FILL_MODE_UPPER;
+}
+
+static cublasSideMode_t side(char letter) {
+  return letter == 'L' ? CUBLAS_SIDE_LEFT : CUBLAS_SIDE_RIGHT;
+}
+
+static cublasDiagType_t diagonal(char letter) {
+  return letter == 'U' ? CUBLAS_DIAG_UNIT : CUBLAS_DIAG_NON_UNIT;
+}
+
+static void gemm(bench *b) {
+  FOR_TYPE(b, cublasSgemm_64, cublasDgemm_64, cublasCgemm_64, cublasZgemm_64, op(b->options[0]),
+           op(b->options[1]), b->n, b->n, b->k, b->one, b->A, b->n, b->B, b->n, b->zero, b->C,
+           b->n);
+}
+
+static void trsm(bench *b) {
+  FOR_TYPE(b, cublasStrsm_64, cublasDtrsm_64, cublasCtrsm_64, cublasZtrsm_64, side(b->options[0]),
+           fill(b->options[1]), op(b->options[2]), diagonal(b->options[3]), b->n, b->n, b->one,
+           b->A, b->n, b->B, b->n);
+}
+
+/* The first, untimed run allocates the workspace. */
+static void need_work(bench *b, size_t on_device, size_t on_host) {
+  if (on_device > b->work_bytes) {
+    release(b->work);
+    b->work = allocate(b->work_bytes = on_device);
+  }
+  if (on_host > b->host_work_bytes) {
+    free(b->host_work);
+    CHECK(!(b->host_work = malloc(b->host_work_bytes = on_host)));
+  }
+}
+
+#define SQUARE(b) (b)->data_type, (b)->A, (b)->n
+#define WORK(b) (b)->work, (b)->work_bytes, (b)->host_work, (b)->host_work_bytes, (b)->info
+
+static void getrf(bench *b) {
+  size_t on_device, on_host;
+  CHECK(cusolverDnXgetrf_bufferSize(b->solver, NULL, b->n, b->n, SQUARE(b), b->data_type,
+                                    &on_device, &on_host));
+  need_work(b, on_device, on_host);
+  CHECK(cusolverDnXgetrf(b->solver, NULL, b->n, b->n, SQUARE(b), b->pivots, b->data_type, WORK(b)));
+}
+
+static void getrs(bench *b) {
+  CHECK(cusolverDnXgetrs(b->solver, NULL, op(b->options[0] ?: 'N'), b->n, b->k, SQUARE(b),
+                         b->pivots, b->data_type, b->B, b->n, b->info));
+}
+
+static void potrf(bench *b) {
+  size_t on_device, on_host;
+  cublasFillMode_t uplo = fill(b->options[0]);
+  CHECK(cusolverDnXpotrf_bufferSize(b->solver, NULL, uplo, b->n, SQUARE(b), b->data_type,
+                                    &on_device, &on_host));
+  need_work(b, on_device, on_host);
+  CHECK(cusolverDnXpotrf(b->solver, NULL, uplo, b->n, SQUARE(b), b->data_type, WORK(b)));
+}
+
+static void potrs(bench *b) {
+  CHECK(cusolverDnXpotrs(b->solver, NULL, fill(b->options[0]), b->n, b->k, SQUARE(b), b->data_type,
+                         b->B, b->n, b->info));
+}
+
+typedef struct {
+  const char *name;
+  int matrices;
+  bool strong_diagonal;
+  void (*untimed)(bench *b), (*timed[2])(bench *b);
+} baseline;
+
+static const baseline baselines[] = {
+    {"gemm", 3, false, NULL, {gemm}},         {"trsm", 2, true, NULL, {trsm}},
+    {"getrf", 1, false, NULL, {getrf}},       {"getrs", 2, false, getrf, {getrs}},
+    {"gesv", 2, false, NULL, {getrf, getrs}}, {"potrf", 1, true, NULL, {potrf}},
+    {"potrs", 2, true, potrf, {potrs}},       {"posv", 2, true, NULL, {potrf, potrs}},
+};
+
+static bool is_single(const bench *b) { return b->type == 's' || b->type == 'c'; }
+
+static void randomize(bench *b, void *array) {
+  size_t reals = (size_t)(b->n * b->n) * b->element / (is_single(b) ? 4 : 8);
+  CHECK(is_single(b) ? curandGenerateUniform(b->random, array, reals)
+                     : curandGenerateUniformDouble(b->random, array, reals));
+}
+
+static void strengthen_diagonal(bench *b) {
+  char *values = calloc((size_t)b->n, b->element);
+  CHECK(!values);
+  float in_single = 2 * (float)b->n;
+  double in_double = in_single;
+  for (int64_t i = 0; i < b->n; i++) {
+    memcpy(values + i * b->element, is_single(b) ? (void *)&in_single : &in_double,
+           is_single(b) ? 4 : 8);
+  }
+  CHECK(cudaMemcpy2D(b->A, (b->n + 1) * b->element, values, b->element, b->element, (size_t)b->n,
+                     cudaMemcpyDefault));
+  free(values);
+}
+
+static double time_once(bench *b, const baseline *which) {
+  randomize(b, b->A);
+  if (b->B) randomize(b, b->B);
+  if (which->strong_diagonal) strengthen_diagonal(b);
+  CHECK(cudaMemset(b->info, 0, sizeof(int)));
+  if (which->untimed) which->untimed(b);
+  double start = finished_at();
+  for (int i = 0; i < 2 && which->timed[i]; i++) which->timed[i](b);
+  double seconds = finished_at() - start;
+  int info; /* A factorization that stopped early would be no baseline. */
+  copy(&info, b->info, sizeof info);
+  CHECK(info);
+  return seconds;
+}
+
+static double vendor_seconds(const char *routine, char type, const char *options, int n, int k,
+                             int repeats) {
+  const baseline *which = baselines, *end = baselines + sizeof baselines / sizeof *baselines;
+  while (which < end && strcmp(which->name, routine) != 0) which++;
+  if (which == end) return 0;
+  static _Alignas(16) float single_one[2] = {1, 0};
+  static _Alignas(16) double double_one[2] = {1, 0}, zero[2];
+  const char *types = "sdcz";
+  long t = strchr(types, type) - types;
+  bench b = {.type = type,
+             .data_type = (cudaDataType[]){CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CUDA_C_64F}[t],
+             .element = (size_t[]){4, 8, 8, 16}[t],
+             .n = n,
+             .k = k,
+             .options = options,
+             .zero = zero,
+             .pivots = allocate((size_t)n * sizeof(int64_t)),
+             .info = allocate(sizeof(int))};
+  b.one = is_single(&b) ? (void *)single_one : double_one;
+  void **matrices[] = {&b.A, &b.B, &b.C};
+  for (int i = 0; i < which->matrices; i++) *matrices[i] = allocate((size_t)n * n * b.element);
+  CHECK(cublasCreate(&b.blas));
+  CHECK(cusolverDnCreate(&b.solver));
+  CHECK(curandCreateGenerator(&b.random, CURAND_RNG_PSEUDO_PHILOX4_32_10));
+  time_once(&b, which);
+  double best = INFINITY;
+  for (int run = 0; run < repeats; run++) best = fmin(best, time_once(&b, which));
+  CHECK(curandDestroyGenerator(b.random));
+  CHECK(cusolverDnDestroy(b.solver));
+  CHECK(cublasDestroy(b.blas));
+  void *owned[] = {b.A, b.B, b.C, b.work, b.pivots, b.info};
+  for (size_t i = 0; i < sizeof owned / sizeof *owned; i++) release(owned[i]);
+  free(b.host_work);
+  return best;
+}
+
+__attribute__((visibility("default"))) const client_gpu scalift_client_gpu = {
+    name, allocate, release, copy, free_bytes, reset, bus_rates, vendor_seconds};

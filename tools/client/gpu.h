@@ -1,0 +1,28 @@
+/* The client's own use of the GPU. It is a module, so that ranks that do not ask never load CUDA.
+ */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct {
+  /* NULL if there is no GPU. The other functions end the program when they fail. */
+  const char *(*name)(void);
+  void *(*allocate)(size_t bytes);
+  void (*release)(void *memory);
+  void (*copy)(void *to, const void *from, size_t bytes);
+  size_t (*free_bytes)(void);
+  void (*reset)(void);
+  /* Bytes per second between pinned memory and the GPU. */
+  void (*bus_rates)(double *in, double *out);
+  /* The quickest of `repeats` runs of the vendor's routine on n x n random matrices on the GPU, or
+   * 0 if it has none. Solvers have k right sides. */
+  double (*vendor_seconds)(const char *routine, char type, const char *options, int n, int k,
+                           int repeats);
+} client_gpu;
+
+/* NULL if the build has no CUDA, or the machine no GPU. */
+const client_gpu *load_gpu(void);
+
+/* Whether this process has a context on GPU 0. It loads and starts nothing. */
+bool has_gpu_context(void);

@@ -1,0 +1,141 @@
+#include "matrix.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+bool is_complex(char type) { return type == 'c' || type == 'z'; }
+static bool is_single(char type) { return type == 's' || type == 'c'; }
+size_t size_of(char type) { return (size_t)(is_single(type) ? 4 : 8) * (is_complex(type) ? 2 : 1); }
+double epsilon_of(char type) { return is_single(type) ? FLT_EPSILON : DBL_EPSILON; }
+
+double complex load(char type, const void *array, size_t index) {
+  switch (type) {
+    case 's': return ((const float *)array)[index];
+    case 'd': return ((const double *)array)[index];
+    case 'c': return ((const float complex *)array)[index];
+    default: return ((const double complex *)array)[index];
+  }
+}
+
+void store(char type, void *array, size_t index, double complex value) {
+  switch (type) {
+    case 's': ((float *)array)[index] = (float)creal(value); break;
+    case 'd': ((double *)array)[index] = creal(value); break;
+    case 'c': ((float complex *)array)[index] = (float complex)value; break;
+    default: ((double complex *)array)[index] = value; break;
+  }
+}
+
+uint64_t scramble(uint64_t x) {
+  x = (x ^ (x >> 31)) * UINT64_C(0x9e3779b97f4a7c15) + 1;
+  x = (x ^ (x >> 29)) * UINT64_C(0xbf58476d1ce4e5b9);
+  return x ^ (x >> 32);
+}
+
+layout square_blocks(int block) {
+  dealing plain = {.first_block = block, .block = block};
+  return (layout){.rows = plain, .cols = plain};
+}
+
+/* Walks the dimension index by index, the plainest way to get it right. */
+static int *list_mine(dealing d, int count, int procs, int me, int *local_count) {
+  int extent = d.before + count + d.after, owner = d.source, left = d.first_block;
+  int *mine = zeroed((size_t)extent, sizeof *mine);
+  *local_count = 0;
+  for (int index = 0; index < extent; index++) {
+    bool inside = index >= d.before && index < d.before + count;
+    if (d.source < 0 || owner == me) mine[(*local_count)++] = inside ? index - d.before : -1;
+    if (--left > 0) continue;
+    left = d.block;
+    owner = (owner + 1) % procs;
+  }
+  return mine;
+}
+
+static int64_t common_divisor(int64_t a, int64_t b) {
+  while (b) {
+    int64_t rest = a % b;
+    a = b;
+    b = rest;
+  }
+  return a;
+}
+
+void create_matrix(matrix *A, const client_grid *grid, char type, uint64_t seed) {
+  dealing r = A->layout.rows, c = A->layout.cols;
+  A->grid = grid;
+  A->type = type;
+  A->seed = scramble(seed);
+  A->shuffle_step = A->rows * 5 / 13 + 1;
+  while (A->rows > 0 && common_divisor(A->shuffle_step, A->rows) != 1) A->shuffle_step++;
+  A->row_of = list_mine(r, A->rows, grid->shape[0], grid->place[0], &A->local_rows);
+  A->col_of = list_mine(c, A->cols, grid->shape[1], grid->place[1], &A->local_cols);
+  A->ld = A->local_rows + A->layout.padding > 0 ? A->local_rows + A->layout.padding : 1;
+  A->data = zeroed(bytes_of(A), 1);
+  A->i = r.before + 1;
+  A->j = c.before + 1;
+  int m = r.before + A->rows + r.after, n = c.before + A->cols + c.after;
+  int nine[11] = {1, grid->context, m, n, r.block, c.block, r.source, c.source, A->ld};
+  int eleven[11] = {2,       grid->context, m,        n,        r.first_block, c.first_block,
+                    r.block, c.block,       r.source, c.source, A->ld};
+  memcpy(A->desc, A->layout.long_descriptor ? eleven : nine, sizeof A->desc);
+}
+
+void destroy_matrix(matrix *A) {
+  free(A->data);
+  free(A->row_of);
+  free(A->col_of);
+}
+
+size_t bytes_of(const matrix *A) { return (size_t)A->ld * A->local_cols * size_of(A->type); }
+
+bool is_stored(structure form, int row, int col) {
+  if (row < 0 || col < 0) return false;
+  if (form.kind == GENERAL) return true;
+  return row == col ? form.diag != 'U' : (row > col) == (form.uplo == 'L');
+}
+
+double complex input_at(const matrix *A, int row, int col) {
+  uint64_t bits = scramble(A->seed + ((uint64_t)row << 32) + (uint64_t)col);
+  double re = (double)(bits >> 32) * 0x1p-32 - 0.5;
+  double im = is_complex(A->type) ? (double)(uint32_t)bits * 0x1p-32 - 0.5 : 0;
+  if (A->structure.kind == HERMITIAN && row == col) im = 0;
+  if (col + 1 == A->flaw && (A->structure.kind == GENERAL || row == col)) {
+    return A->structure.kind == HERMITIAN ? -1 : 0;
+  }
+  if (A->contents != RANDOM) {
+    int64_t strong_row = A->contents == SHUFFLED ? (A->shuffle_step * col + 3) % A->rows : col;
+    bool strong = row == strong_row && col < A->rows;
+    double scale = strong ? 1 : 1 / sqrt(A->rows > A->cols ? A->rows : A->cols);
+    re = re * scale + 2 * strong;
+    im *= scale;
+  }
+  return is_single(A->type) ? CMPLX((float)re, (float)im) : CMPLX(re, im);
+}
+
+static double marked_nan(uint64_t mark) {
+  uint64_t bits = UINT64_C(0x7ff8) << 48 | scramble(mark) >> 16;
+  double value;
+  memcpy(&value, &bits, sizeof value);
+  return value;
+}
+
+void fill_matrix(matrix *A) {
+  for (int j = 0; j < A->local_cols; j++) {
+    for (int i = 0; i < A->ld; i++) {
+      size_t index = i + (size_t)j * A->ld;
+      int row = i < A->local_rows ? A->row_of[i] : -1, col = A->col_of[j];
+      double complex value;
+      if (A->contents == UNREAD || !is_stored(A->structure, row, col)) {
+        value = CMPLX(marked_nan(index), marked_nan(~index));
+      } else if (A->structure.kind == HERMITIAN && row == col) {
+        value = CMPLX(creal(input_at(A, row, col)), marked_nan(index));
+      } else {
+        value = input_at(A, row, col);
+      }
+      store(A->type, A->data, index, value);
+    }
+  }
+}

@@ -1,0 +1,70 @@
+/* Distributed test matrices. Every element is a function of its position, so that an input can be
+ * had again after a call has overwritten it. */
+#pragma once
+
+#include <complex.h>
+#include <stdint.h>
+
+#include "grid.h"
+
+/* How one dimension is dealt, and where the operand lies in it. */
+typedef struct {
+  int first_block, block, source;
+  int before, after; /* Indices of the whole matrix on either side of the operand. */
+} dealing;
+
+typedef struct {
+  dealing rows, cols;
+  int padding; /* Of the leading dimension. */
+  bool long_descriptor;
+} layout;
+
+/* Which elements are stored, and what the others stand for. */
+typedef struct {
+  enum { GENERAL, TRIANGULAR, SYMMETRIC, HERMITIAN } kind;
+  char uplo, diag;
+} structure;
+
+typedef enum {
+  UNREAD,           /* All NaN. */
+  RANDOM,           /* Uniform in (-1/2, 1/2). */
+  WELL_CONDITIONED, /* A strong diagonal. If Hermitian, positive definite. */
+  SHUFFLED          /* The same with its rows out of order, so that the pivots are beyond doubt. */
+} contents;
+
+typedef struct {
+  int rows, cols;
+  structure structure;
+  contents contents;
+  bool written;
+  int flaw; /* From 1: a zero column if general, or else a diagonal element that spoils it. */
+  layout layout;
+
+  const client_grid *grid;
+  char type;
+  uint64_t seed;
+  int64_t shuffle_step;
+  int desc[11], i, j;
+  /* The local array. `row_of` and `col_of` map it to the operand's indices, and to -1 outside it.
+   */
+  char *data;
+  int ld, local_rows, local_cols, *row_of, *col_of;
+} matrix;
+
+size_t size_of(char type);
+double epsilon_of(char type);
+bool is_complex(char type);
+double complex load(char type, const void *array, size_t index);
+void store(char type, void *array, size_t index, double complex value);
+uint64_t scramble(uint64_t x);
+
+layout square_blocks(int block);
+/* Allocates a matrix whose fields down to `layout` are set. */
+void create_matrix(matrix *A, const client_grid *grid, char type, uint64_t seed);
+void destroy_matrix(matrix *A);
+size_t bytes_of(const matrix *A);
+
+/* Puts the input in place, with NaN wherever a routine must not read. No two NaNs are alike. */
+void fill_matrix(matrix *A);
+double complex input_at(const matrix *A, int row, int col);
+bool is_stored(structure form, int row, int col);

@@ -1,0 +1,28 @@
+/* Residuals that use no BLAS: both sides of a routine's equation are applied to a random vector. */
+#pragma once
+
+#include "matrix.h"
+
+/* The same on all ranks, and padded with zeros to the problem's largest size. `bound` is what the
+ * entry would be if nothing had cancelled, which is the scale of its rounding error. */
+typedef struct {
+  int length;
+  struct probe_entry {
+    double re, im, bound;
+  } * entries;
+} probe;
+
+/* Probes last until this is called. */
+void free_probes(void);
+probe random_probe(int length);
+
+/* op(A) x, with A as it was before the call. `op` is 'N', 'T' or 'C'. */
+probe input_times(const matrix *A, char op, probe x);
+/* The same with A's array as it is now, read as `form`. */
+probe output_times(const matrix *A, structure form, char op, probe x);
+probe combine(double complex alpha, probe x, double complex beta, probe y);
+
+/* |x - y| over the rounding that the type explains. A right result has at most MOST_RESIDUAL, and
+ * one with a NaN has infinity. */
+double mismatch(char type, probe x, probe y);
+#define MOST_RESIDUAL 4.0

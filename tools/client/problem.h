@@ -1,0 +1,54 @@
+/* One call of a ScaLAPACK routine, with its operands. */
+#pragma once
+
+#include "probe.h"
+
+enum { MOST_OPTIONS = 4, MOST_OPERANDS = 3, UNWRITTEN_PIVOT = -7 };
+
+typedef struct problem problem;
+
+typedef struct {
+  const char *name;
+  /* The arguments in order: 0 to 3 an option, m, n and k sizes, a alpha, b beta, A to C a matrix
+   * with its start and descriptor, p IPIV, i INFO. */
+  const char *signature;
+  const char *options[MOST_OPTIONS]; /* The letters that each takes. */
+  /* Sets the operands' sizes, structures and contents. */
+  void (*describe)(problem *p);
+  double (*residual)(const problem *p, probe x);
+  double (*flops)(double m, double n, double k);
+  const char *types;       /* NULL for all four. */
+  const char *factored_by; /* The routine whose result is this one's A. */
+} routine;
+
+struct problem {
+  const routine *routine;
+  char type, options[MOST_OPTIONS + 1];
+  int m, n, k;
+  double complex alpha, beta;
+  int flaw;
+  bool random_pivots; /* LU gets a plain random matrix, and two libraries may pivot differently. */
+  uint64_t seed;
+  matrix operands[MOST_OPERANDS]; /* Their layouts are set by the caller. */
+  void *arrays[MOST_OPERANDS];    /* What the routine is given, if not the operands' own data. */
+  int *ipiv, info;
+};
+
+/* The list ends with a NULL name. */
+extern const routine routines[];
+/* NULL if there is none. */
+const routine *find_routine(const char *name);
+bool takes(const routine *routine, char argument);
+bool has_type(const routine *routine, char type);
+int operand_count(const routine *routine);
+
+void create_problem(problem *p, const client_grid *grid);
+void destroy_problem(problem *p);
+/* Sets all inputs. A solver's factors are made on `context`. */
+void fill_problem(problem *p, int context);
+void call_routine(problem *p, int context);
+/* The same, and returns whether Scalift served the call on this rank. */
+bool call_served(problem *p, int context);
+/* Collective. See `mismatch`. */
+double residual_of(const problem *p);
+double flops_of(const problem *p);
