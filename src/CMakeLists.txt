@@ -11,7 +11,7 @@ list(TRANSFORM LAPACK_LIBRARIES REPLACE "(.+)" "\"\\1\"," OUTPUT_VARIABLE lapack
 list(JOIN lapack_files "" lapack_files)
 target_compile_definitions(scalift_host PRIVATE "SL_LAPACK_FILES=${lapack_files}")
 
-add_library(scalift SHARED
+add_library(scalift_core OBJECT
   algorithms/cholesky.c algorithms/gemm.c algorithms/job.c algorithms/local.c algorithms/lu.c
   algorithms/panels.c algorithms/permute.c algorithms/trsm.c
   api/arguments.c api/call.c api/cholesky.c api/forecast.c api/gemm.c api/grid.c api/lu.c
@@ -21,8 +21,12 @@ add_library(scalift SHARED
   comm/transport_nccl.c
   move/flow.c move/holder.c move/mover.c move/plan.c
   runtime/report.c runtime/settings.c)
+target_include_directories(scalift_core PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(scalift_core PUBLIC scalift_basics MPI::MPI_C m)
+
+add_library(scalift SHARED)
 target_include_directories(scalift PUBLIC ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(scalift PUBLIC MPI::MPI_C PRIVATE scalift_host m)
+target_link_libraries(scalift PUBLIC MPI::MPI_C PRIVATE scalift_core scalift_host)
 # MPI keeps pointers to its callbacks, so a dlclose must not unload it.
 target_link_options(scalift PRIVATE LINKER:-z,nodelete)
 install(TARGETS scalift LIBRARY DESTINATION lib)
@@ -35,6 +39,7 @@ if(scalift_with_cuda)
   # A runtime of its own, which is CMake's default, keeps the program's current device apart.
   target_link_libraries(scalift_cuda PRIVATE CUDA::cublas CUDA::cusolver)
   target_link_options(scalift_cuda PRIVATE LINKER:--exclude-libs,ALL LINKER:--as-needed)
+  set_property(TARGET scalift_cuda APPEND PROPERTY INSTALL_RPATH ${CUDAToolkit_LIBRARY_DIR})
   install(TARGETS scalift_cuda LIBRARY DESTINATION lib)
 endif()
 
@@ -44,5 +49,7 @@ if(scalift_with_cuda AND NCCL_INCLUDE_DIR AND NCCL_LIBRARY)
   target_include_directories(scalift_nccl SYSTEM PRIVATE ${NCCL_INCLUDE_DIR}
                                                          ${CUDAToolkit_INCLUDE_DIRS})
   target_link_libraries(scalift_nccl PRIVATE ${NCCL_LIBRARY})
+  cmake_path(GET NCCL_LIBRARY PARENT_PATH nccl_folder)
+  set_property(TARGET scalift_nccl APPEND PROPERTY INSTALL_RPATH ${nccl_folder})
   install(TARGETS scalift_nccl LIBRARY DESTINATION lib)
 endif()

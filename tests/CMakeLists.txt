@@ -1,2 +1,51 @@
-add_executable(scalift-tester tester/main.c tester/judge.c tester/random.c)
-target_link_libraries(scalift-tester PRIVATE scalift_client)
+add_library(tester_checks STATIC tester/judge.c tester/random.c)
+target_include_directories(tester_checks PUBLIC .)
+target_link_libraries(tester_checks PUBLIC scalift_client)
+
+add_executable(scalift-tester tester/main.c)
+target_link_libraries(scalift-tester PRIVATE tester_checks)
+
+file(GLOB scenarios CONFIGURE_DEPENDS contract/*.c)
+add_executable(test-scenarios ${scenarios})
+target_link_libraries(test-scenarios PRIVATE tester_checks)
+
+add_executable(test-leaders leaders_test.c ../src/comm/leaders.c)
+target_link_libraries(test-leaders PRIVATE scalift_basics)
+
+add_library(test-exchange MODULE exchange_test.c)
+target_link_libraries(test-exchange PRIVATE scalift_core scalift_host)
+
+# A core whose allocations can fail, and beside it a GPU that is none.
+add_library(mock_core SHARED mock/allocations.c)
+target_link_libraries(mock_core PRIVATE scalift_core scalift_host)
+target_link_options(mock_core PRIVATE
+  LINKER:--wrap=malloc,--wrap=calloc,--wrap=aligned_alloc,--wrap=memfd_create,--wrap=mmap)
+add_library(mock_gpu MODULE mock/gpu.c)
+target_link_libraries(mock_gpu PRIVATE scalift_host)
+set_target_properties(mock_core PROPERTIES OUTPUT_NAME scalift LIBRARY_OUTPUT_DIRECTORY mock)
+set_target_properties(mock_gpu PROPERTIES OUTPUT_NAME scalift_cuda LIBRARY_OUTPUT_DIRECTORY mock)
+
+include(linking/programs.cmake)
+
+find_path(NETLIB_TESTERS xdlu PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/scalapack/openmpi-tests
+          DOC "The folder of netlib's testers and their .dat files")
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/netlib-folder "${NETLIB_TESTERS}\n")
+
+# Each function in cases/ is a test. Its prefix says what it runs on. Commands name no absolute path,
+# so that the build folder can be carried to another machine.
+configure_file(run-case run-case COPYONLY)
+file(GLOB case_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cases/*.sh)
+foreach(file IN LISTS case_files)
+  configure_file(${file} ${file} COPYONLY)
+  file(STRINGS ${file} headers REGEX "^(both|host|cuda)_[a-z0-9_]+\\(\\)")
+  foreach(header IN LISTS headers)
+    string(REGEX MATCH "^([a-z]+)_([a-z0-9_]+)" function "${header}")
+    set(name ${CMAKE_MATCH_2})
+    string(REPLACE both "host;cuda" backends ${CMAKE_MATCH_1})
+    foreach(backend IN LISTS backends)
+      add_test(NAME ${backend}.${name} COMMAND bash run-case ${backend} ${function})
+      set_tests_properties(${backend}.${name} PROPERTIES LABELS ${backend} SKIP_RETURN_CODE 77 TIMEOUT 300)
+    endforeach()
+  endforeach()
+endforeach()
+set_tests_properties(cuda.the_program_gets_the_memory_back PROPERTIES RUN_SERIAL ON)

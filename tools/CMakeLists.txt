@@ -12,6 +12,9 @@ add_library(scalift_client STATIC client/flags.c client/gpu.c client/grid.c clie
 target_include_directories(scalift_client PUBLIC .)
 target_link_libraries(scalift_client PUBLIC scalift_scalapack ${SCALAPACK_LIBRARY} ${CMAKE_DL_LIBS} m)
 
+find_package(OpenMP REQUIRED COMPONENTS C)
+target_link_libraries(scalift_client PRIVATE OpenMP::OpenMP_C)
+
 add_executable(scalift-bench bench.c)
 target_link_libraries(scalift-bench PRIVATE scalift_client)
 install(TARGETS scalift-bench RUNTIME DESTINATION bin)
@@ -20,5 +23,6 @@ if(scalift_with_cuda AND TARGET CUDA::curand)
   add_library(scalift_bench_cuda MODULE client/cuda.c)
   target_link_libraries(scalift_bench_cuda PRIVATE CUDA::cudart CUDA::cublas CUDA::cusolver
                                                    CUDA::curand m)
+  set_property(TARGET scalift_bench_cuda APPEND PROPERTY INSTALL_RPATH ${CUDAToolkit_LIBRARY_DIR})
   install(TARGETS scalift_bench_cuda LIBRARY DESTINATION lib)
 endif()

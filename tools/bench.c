@@ -1,5 +1,6 @@
 /* scalift-bench: a ScaLAPACK client that times the reference, Scalift and the GPU's own floor. */
 #include <ctype.h>
+#include <dlfcn.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -9,7 +10,7 @@
 #include "client/gpu.h"
 #include "client/problem.h"
 
-enum { ROUTINE, N, NB, GRID, OPTIONS, K, OFFSET, REPEAT, NO_REFERENCE, DEVICE, CSV };
+enum { ROUTINE, N, NB, GRID, OPTIONS, K, OFFSET, REPEAT, NO_REFERENCE, DEVICE, CSV, OVERHEAD };
 
 static flag flags[] = {
     [ROUTINE] = {"routine", "pdgemm,pdtrsm,pdgetrf,pdpotrf", "ScaLAPACK's names", false},
@@ -23,6 +24,7 @@ static flag flags[] = {
     [NO_REFERENCE] = {"no-reference", NULL, "skip the reference, which is slow", true},
     [DEVICE] = {"device", NULL, "pass device arrays; needs SCALIFT_OFFLOAD=always", true},
     [CSV] = {"csv", NULL, "print comma-separated values", true},
+    [OVERHEAD] = {"overhead", NULL, "instead, time what forwarding adds to a tiny pdgemm", true},
     {NULL},
 };
 
@@ -93,9 +95,10 @@ static void move_arrays(problem *p, passage way) {
   if (!gpu) die("--device needs a GPU, and a build with CUDA");
   for (int i = 0; i < operand_count(p->routine); i++) {
     matrix *M = &p->operands[i];
-    if (!p->arrays[i]) p->arrays[i] = gpu->allocate(bytes_of(M));
+    bool is_new = !p->arrays[i];
+    if (is_new) p->arrays[i] = gpu->allocate(bytes_of(M));
     if (way == TO_GPU) {
-      gpu->copy(p->arrays[i], M->data, bytes_of(M));
+      if (is_new || M->written) gpu->copy(p->arrays[i], M->data, bytes_of(M));
       continue;
     }
     if (M->written) gpu->copy(M->data, p->arrays[i], bytes_of(M));
@@ -227,6 +230,35 @@ static void print_row(const problem *p, const client_grid *grid, const result *r
   fflush(stdout);
 }
 
+static double seconds_per_call(pdgemm_function *gemm, int context) {
+  enum { CALLS = 20000 };
+  int zero = 0, one = 1, desc[] = {1, context, 1, 1, 1, 1, 0, 0, 1};
+  double x = 1, best = INFINITY;
+  for (int run = 0; run < 20; run++) {
+    double start = MPI_Wtime();
+    /* With k = 0 the reference returns at once, so its own time hides nothing. */
+    for (int i = 0; i < CALLS; i++) {
+      gemm("N", "N", &one, &one, &zero, &x, &x, &one, &one, desc, &x, &one, &one, desc, &x, &x,
+           &one, &one, desc);
+    }
+    best = fmin(best, (MPI_Wtime() - start) / CALLS);
+  }
+  return best;
+}
+
+static void print_overhead(const client_grid *grid) {
+  Dl_info scalapack;
+  void *library =
+      dladdr((void *)Cblacs_get, &scalapack) ? dlopen(scalapack.dli_fname, RTLD_LAZY) : NULL;
+  pdgemm_function *reference = library ? dlsym(library, "pdgemm_") : NULL;
+  if (!reference) die("--overhead needs BLACS and pdgemm in one shared library");
+  double direct = seconds_per_call(reference, grid->context),
+         forwarded = seconds_per_call(pdgemm_, grid->context);
+  if (world_rank() > 0) return;
+  printf("pdgemm: %.0f ns direct, %.0f ns forwarded, %.0f ns extra\n", 1e9 * direct,
+         1e9 * forwarded, 1e9 * (forwarded - direct));
+}
+
 int main(int argc, char **argv) {
   MPI_Init(&argc, &argv);
   parse_flags(
@@ -241,6 +273,10 @@ int main(int argc, char **argv) {
   int shape[2];
   grid_shape(&flags[GRID], item_at(flags[GRID].value, 0), shape);
   client_grid grid = open_grid(shape[0], shape[1], 'R');
+  if (flags[OVERHEAD].value) {
+    if (grid.comm != MPI_COMM_NULL) print_overhead(&grid);
+    rows = 0;
+  }
   bool all_right = true;
   for (long i = 0; i < rows && grid.comm != MPI_COMM_NULL; i++) {
     problem p = problem_at(i);

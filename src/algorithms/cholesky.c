@@ -79,6 +79,22 @@ int64_t sl_cholesky(sl_job *job, sl_view A) {
   return info;
 }
 
+int64_t sl_cholesky_columns(sl_job *job, sl_view A, int64_t first, int64_t count) {
+  int64_t next = first + count, left = A.rows.extent - next;
+  sl_view L10 = sl_part(A, first, 0, count, first), A11 = sl_part(A, first, first, count, count);
+  sl_view L20 = sl_part(A, next, 0, left, first), A21 = sl_part(A, next, first, left, count);
+  if (first > 0) {
+    /* A11 -= L10 L10^H, and A21 -= L20 L10^H while A11 is factored */
+    sl_local_make_diagonal_real(job, SL_PANEL, A11);
+    sl_local_herk(job, SL_PANEL, SL_MINUS_ONE, L10, SL_ONE, A11);
+    sl_local_gemm(job, SL_UPDATE, SL_MINUS_ONE, L20, sl_adjoint(L10), SL_ONE, A21);
+  }
+  int64_t info = sl_cholesky(job, A11);
+  /* L21 = A21 L11^-H */
+  if (left > 0) sl_trsm(job, SL_LOWER, SL_NON_UNIT, SL_ONE, A11, sl_adjoint(A21));
+  return info ? first + info : 0;
+}
+
 void sl_cholesky_solve(sl_job *job, sl_view L, sl_view B) {
   sl_trsm(job, SL_LOWER, SL_NON_UNIT, SL_ONE, L, B);
   sl_trsm(job, SL_UPPER, SL_NON_UNIT, SL_ONE, sl_adjoint(L), B);

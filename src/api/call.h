@@ -35,7 +35,7 @@ struct sl_call {
   bool on_gpu_somewhere;
   sl_mover *mover;
   sl_job job;
-  sl_view working[SL_MAX_OPERANDS];
+  sl_view placed[SL_MAX_OPERANDS];
   sl_ticket last_fetch;
   bool voted, committed;
   int64_t *pivots; /* From 0, and within the submatrix. */

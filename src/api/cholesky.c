@@ -21,27 +21,37 @@ static sl_band stored_band(const sl_call *call) {
 }
 
 /* An upper triangle is read as its adjoint. */
-static sl_view place_as_lower(sl_call *call) {
-  return sl_place(call, SL_A, call->options.uplo == 'L' ? 'N' : 'C', SL_OVER_ROWS,
-                  stored_band(call));
+static sl_view place_as_lower(sl_call *call, sl_band read) {
+  return sl_place(call, SL_A, call->options.uplo == 'L' ? 'N' : 'C', SL_OVER_ROWS, read);
 }
 
 static void factor(sl_call *call) {
-  bool solves = call->matrix_count == 2 && !sl_is_empty(&call->matrices[SL_B]);
-  sl_view A = place_as_lower(call);
-  sl_view B = solves ? sl_place(call, SL_B, 'N', SL_OVER_ROWS, SL_WHOLE) : A;
-  sl_await_operands(call);
-  call->info = sl_cholesky(&call->job, A);
-  if (solves && call->info == 0) {
-    sl_cholesky_solve(&call->job, A, B);
-    sl_return(call, SL_B, SL_WHOLE);
+  sl_view A = place_as_lower(call, SL_NOTHING);
+  sl_slabs slabs = sl_cut_slabs(call, A, SL_MOST_SLABS);
+  for (int i = 0; i < slabs.count; i++) {
+    slabs.fetched[i] = sl_fetch_region(call, SL_A, stored_band(call), slabs.regions[i]);
   }
-  /* Past a failure, the working matrix holds nothing of use. */
-  sl_return_leading(call, SL_A, stored_band(call), call->info ? call->info - 1 : A.rows.extent);
+  bool solves = call->matrix_count == 2 && !sl_is_empty(&call->matrices[SL_B]);
+  sl_view B = solves ? sl_place(call, SL_B, 'N', SL_OVER_ROWS, SL_WHOLE) : A;
+  for (int i = 0; i < slabs.count && call->info == 0; i++) {
+    sl_region done = slabs.regions[i];
+    sl_await_fetch(call, slabs.fetched[i]);
+    call->info = sl_cholesky_columns(&call->job, A, done.col, done.cols);
+    if (call->info) { /* Only the minor before the failure is of use. */
+      done.rows = call->info - 1;
+      done.cols = done.rows - done.col;
+    }
+    sl_return_region(call, SL_A, stored_band(call), done);
+  }
+  if (!solves || call->info) return;
+  sl_await_operands(call);
+  sl_cholesky_solve(&call->job, A, B);
+  sl_return(call, SL_B, SL_WHOLE);
 }
 
 static void solve(sl_call *call) {
-  sl_view L = place_as_lower(call), B = sl_place(call, SL_B, 'N', SL_OVER_ROWS, SL_WHOLE);
+  sl_view L = place_as_lower(call, stored_band(call));
+  sl_view B = sl_place(call, SL_B, 'N', SL_OVER_ROWS, SL_WHOLE);
   sl_await_operands(call);
   sl_cholesky_solve(&call->job, L, B);
   sl_return(call, SL_B, SL_WHOLE);

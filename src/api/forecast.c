@@ -68,6 +68,16 @@ static sl_strategy strategy_for(const sl_grid *grid, sl_gpu gpu, int size, const
   return strategy;
 }
 
+static double longest_share(const sl_strategy *strategy, const sl_cost *cost) {
+  return fmax(cost->rows / strategy->shape[0], cost->cols / strategy->shape[1]);
+}
+
+/* By one leader: its share of the matrices and, in a team, the panels that pass through it. */
+static double elements_held(const sl_strategy *strategy, const sl_cost *cost) {
+  double panel = (double)sl_team_tile(strategy, cost) * longest_share(strategy, cost);
+  return cost->held / strategy->size + (strategy->size > 1 ? 6 * panel : 0);
+}
+
 sl_strategy sl_best_strategy(const sl_grid *grid, const sl_cost *cost, sl_type type) {
   const sl_survey *survey = &grid->survey;
   sl_gpu gpu = survey->done ? survey->weakest : typical_gpu;
@@ -78,15 +88,15 @@ sl_strategy sl_best_strategy(const sl_grid *grid, const sl_cost *cost, sl_type t
   double room =
       (double)(grid->settings.memory ? sl_min(grid->settings.memory, gpu.memory) : gpu.memory);
   for (int size = 1; size < most; size *= 2) {
-    if (cost->held * (double)sl_size_of(type) / size > 0.85 * room) continue;
     sl_strategy smaller = strategy_for(grid, gpu, size, cost, type);
-    if (smaller.seconds < best.seconds) best = smaller;
+    bool fits = elements_held(&smaller, cost) * (double)sl_size_of(type) <= 0.85 * room;
+    if (fits && smaller.seconds < best.seconds) best = smaller;
   }
   return best;
 }
 
 int64_t sl_team_tile(const sl_strategy *strategy, const sl_cost *cost) {
   /* Products reach their full rate near 1024, but a leader needs several tiles to stay busy. */
-  double share = fmax(cost->rows / strategy->shape[0], cost->cols / strategy->shape[1]);
+  double share = longest_share(strategy, cost);
   return share >= 4096 ? 1024 : share >= 2048 ? 512 : 256;
 }

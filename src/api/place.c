@@ -1,45 +1,83 @@
 #include "api/place.h"
 
+/* Narrower products fall short of the GPU's rate. */
+enum { NARROWEST_SLAB = 1024 };
+
 static bool is_used_in_place(const sl_call *call, int operand) {
   const sl_grid *grid = sl_grid_of(call);
   return grid->size == 1 && grid->survey.on_gpus &&
          call->operands[operand].gpu == call->job.device->ordinal;
 }
 
-sl_view sl_place(sl_call *call, int operand, char op, sl_direction rows_over, sl_band read) {
-  sl_job *job = &call->job;
-  sl_view given = call->operands[operand].view, *working = &call->working[operand];
-  if (op != 'N') rows_over = sl_across(rows_over);
-  sl_axis rows = sl_working_axis(job, given.rows.extent, rows_over);
-  sl_axis cols = sl_working_axis(job, given.cols.extent, sl_across(rows_over));
-  if (is_used_in_place(call, operand)) {
-    *working = given;
-    working->rows = rows;
-    working->cols = cols;
-    return sl_apply(op, *working);
-  }
-  *working = sl_take_matrix(job, given.type, rows, cols);
-  if (!sl_is_rehearsal(job) && read.low <= read.high) {
-    sl_transfer transfer = {.operand = operand, .working = *working, .band = read};
-    call->last_fetch = sl_fetch(call->mover, &transfer, SL_ONE, SL_ZERO);
-  }
-  return sl_apply(op, *working);
+static bool any_is_used_in_place(const sl_call *call) {
+  bool any = false;
+  for (int i = 0; i < call->matrix_count; i++) any |= is_used_in_place(call, i);
+  return any;
 }
 
-void sl_await_operands(sl_call *call) {
+static sl_region all_of(sl_view view) {
+  return (sl_region){0, 0, view.rows.extent, view.cols.extent};
+}
+
+static sl_transfer transfer_of(const sl_call *call, int operand, sl_band band, sl_region region) {
+  sl_view placed = call->placed[operand];
+  sl_view part = sl_part(placed, region.row, region.col, region.rows, region.cols);
+  if (placed.conjugated) part = sl_conjugated(part);
+  return (sl_transfer){.operand = operand,
+                       .row = placed.transposed ? region.col : region.row,
+                       .col = placed.transposed ? region.row : region.col,
+                       .working = placed.transposed ? sl_transposed(part) : part,
+                       .band = band};
+}
+
+sl_ticket sl_fetch_region(sl_call *call, int operand, sl_band read, sl_region region) {
+  if (!sl_is_rehearsal(&call->job) && read.low <= read.high && !is_used_in_place(call, operand)) {
+    sl_transfer transfer = transfer_of(call, operand, read, region);
+    call->last_fetch = sl_fetch(call->mover, &transfer, SL_ONE, SL_ZERO);
+  }
+  return call->last_fetch;
+}
+
+sl_view sl_place(sl_call *call, int operand, char op, sl_direction rows_over, sl_band read) {
+  sl_job *job = &call->job;
+  sl_view working = call->operands[operand].view;
+  if (op != 'N') rows_over = sl_across(rows_over);
+  working.rows = sl_working_axis(job, working.rows.extent, rows_over);
+  working.cols = sl_working_axis(job, working.cols.extent, sl_across(rows_over));
+  if (!is_used_in_place(call, operand)) {
+    working = sl_take_matrix(job, working.type, working.rows, working.cols);
+  }
+  call->placed[operand] = sl_apply(op, working);
+  sl_fetch_region(call, operand, read, all_of(call->placed[operand]));
+  return call->placed[operand];
+}
+
+sl_slabs sl_cut_slabs(const sl_call *call, sl_view matrix, int most) {
+  /* In a team, no fetch may be under way during the compute: see sl_await_fetch. */
+  if (!sl_is_alone(&call->job) || any_is_used_in_place(call)) most = 1;
+  int64_t n = matrix.cols.extent, unit = sl_min(call->job.tile, NARROWEST_SLAB);
+  int64_t width = sl_ceil_div(sl_ceil_div(n, most), unit) * unit;
+  sl_slabs slabs = {0};
+  for (int64_t col = 0; col < n; col += width) {
+    slabs.regions[slabs.count++] = (sl_region){0, col, matrix.rows.extent, sl_min(width, n - col)};
+  }
+  return slabs;
+}
+
+void sl_await_fetch(sl_call *call, sl_ticket fetch) {
   sl_job *job = &call->job;
   if (sl_is_rehearsal(job)) return;
-  sl_event arrived = sl_arrival(call->mover, call->last_fetch);
+  sl_event arrived = sl_arrival(call->mover, sl_is_alone(job) ? fetch : call->last_fetch);
   sl_wait(job->device, SL_PANEL, arrived);
   sl_wait(job->device, SL_UPDATE, arrived);
   /* A leader may block in a vendor call until the others' messages come. By then, none of them may
    * still need its data. */
   sl_team_maximum(job->team, &(int64_t){0}, 1);
   /* An output that is used in place changes from here on. */
-  for (int i = 0; i < call->matrix_count; i++) {
-    if (is_used_in_place(call, i)) call->committed = sl_ok(&job->device->problem);
-  }
+  if (any_is_used_in_place(call) && sl_ok(&job->device->problem)) call->committed = true;
 }
+
+void sl_await_operands(sl_call *call) { sl_await_fetch(call, call->last_fetch); }
 
 static bool commit(sl_call *call) {
   if (call->voted || call->committed) return call->committed;
@@ -51,18 +89,13 @@ static bool commit(sl_call *call) {
   return call->committed = !failed;
 }
 
-static void store(sl_call *call, int operand, sl_band written, sl_view working) {
+void sl_return_region(sl_call *call, int operand, sl_band written, sl_region region) {
   if (sl_is_rehearsal(&call->job) || !commit(call) || is_used_in_place(call, operand)) return;
-  sl_store(call->mover, &(sl_transfer){.operand = operand,
-                                       .working = working,
-                                       .band = written,
-                                       .after = sl_record(call->job.device, SL_UPDATE)});
+  sl_transfer transfer = transfer_of(call, operand, written, region);
+  transfer.after = sl_record(call->job.device, SL_UPDATE);
+  sl_store(call->mover, &transfer);
 }
 
 void sl_return(sl_call *call, int operand, sl_band written) {
-  store(call, operand, written, call->working[operand]);
-}
-
-void sl_return_leading(sl_call *call, int operand, sl_band written, int64_t order) {
-  store(call, operand, written, sl_part(call->working[operand], 0, 0, order, order));
+  sl_return_region(call, operand, written, all_of(call->placed[operand]));
 }

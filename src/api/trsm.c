@@ -24,10 +24,17 @@ static void run(sl_call *call) {
     if (op_b == 'C') alpha = sl_conjugate(alpha);
   }
   sl_view T = sl_place(call, SL_A, op_a, SL_OVER_ROWS, sl_band_of(stored, diagonal));
-  sl_view B = sl_place(call, SL_B, op_b, SL_OVER_ROWS, SL_WHOLE);
-  sl_await_operands(call);
-  sl_trsm(&call->job, op_a == 'N' ? stored : sl_opposite(stored), diagonal, alpha, T, B);
-  sl_return(call, SL_B, SL_WHOLE);
+  sl_view B = sl_place(call, SL_B, op_b, SL_OVER_ROWS, SL_NOTHING);
+  sl_slabs slabs = sl_cut_slabs(call, B, 4);
+  for (int i = 0; i < slabs.count; i++) {
+    slabs.fetched[i] = sl_fetch_region(call, SL_B, SL_WHOLE, slabs.regions[i]);
+  }
+  for (int i = 0; i < slabs.count; i++) {
+    sl_await_fetch(call, slabs.fetched[i]);
+    sl_trsm(&call->job, op_a == 'N' ? stored : sl_opposite(stored), diagonal, alpha, T,
+            sl_slab_of(B, slabs.regions[i]));
+    sl_return_region(call, SL_B, SL_WHOLE, slabs.regions[i]);
+  }
 }
 
 scalift_status scalift_trsm(char side, char uplo, char trans, char diag, scalift_scalar alpha,

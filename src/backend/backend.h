@@ -45,7 +45,7 @@ typedef struct {
   char *packed; /* Chunk i starts `stride` i bytes into this. */
   int64_t stride;
   sl_band band;
-  bool at_holder; /* Whether `c` is the holder's array or the puller's. */
+  bool at_holder; /* Whether `c` is the holder's array, which is only copied, or the puller's. */
   bool unpack;
 } sl_shuffle;
 

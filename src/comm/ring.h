@@ -5,14 +5,10 @@
 #include "backend/backend.h"
 #include "runtime/problem.h"
 
-#ifndef SL_SLOT_BYTES
-#define SL_SLOT_BYTES (1 << 20)
-#endif
-#ifndef SL_LANE_SLOTS
-#define SL_LANE_SLOTS 3
-#endif
+/* Each slot costs the leader some ten microseconds of calls, whatever its size. */
+enum { SL_SLOT_BYTES = 2 << 20, SL_LANE_SLOTS = 2 };
 /* A feeder keeps to one lane each way, which bounds the memory that it touches. */
-enum { SL_LANES = 16, SL_SLOTS_EACH_WAY = SL_LANES * SL_LANE_SLOTS, SL_RING_CHUNKS = 256 };
+enum { SL_LANES = 16, SL_SLOTS_EACH_WAY = SL_LANES * SL_LANE_SLOTS, SL_RING_CHUNKS = 128 };
 
 typedef struct {
   char slots[2 * SL_SLOTS_EACH_WAY][SL_SLOT_BYTES];

@@ -10,10 +10,7 @@
 #include "move/holder.h"
 #include "move/plan.h"
 
-#ifndef SL_BATCH_CHUNKS
-#define SL_BATCH_CHUNKS 16
-#endif
-enum { SL_BATCHES = 4, SL_QUEUED_TRANSFERS = 64 };
+enum { SL_BATCHES = 4, SL_BATCH_CHUNKS = 16, SL_QUEUED_TRANSFERS = 64 };
 
 /* One direction's device memory. */
 typedef struct {

@@ -7,11 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-void pdgemm_(const char *, const char *, const int *, const int *, const int *, const double *,
-             const double *, const int *, const int *, const int *, const double *, const int *,
-             const int *, const int *, const double *, double *, const int *, const int *,
-             const int *);
-
 int world_rank(void) {
   int rank;
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);

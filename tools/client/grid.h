@@ -13,6 +13,12 @@ void Cblacs_gridinfo(int context, int *rows, int *cols, int *row, int *col);
 void Cblacs_gridexit(int context);
 void Cblacs_exit(int keep_mpi);
 
+typedef void pdgemm_function(const char *, const char *, const int *, const int *, const int *,
+                             const double *, const double *, const int *, const int *, const int *,
+                             const double *, const int *, const int *, const int *, const double *,
+                             double *, const int *, const int *, const int *);
+pdgemm_function pdgemm_;
+
 typedef struct {
   int shape[2], place[2];
   /* Two contexts on the same ranks. Scalift forwards all calls on the second. */

@@ -122,7 +122,12 @@ static double marked_nan(uint64_t mark) {
   return value;
 }
 
+bool deserves_threads(const matrix *A) {
+  return A->grid->shape[0] * A->grid->shape[1] == 1 && bytes_of(A) > (size_t)256 << 20;
+}
+
 void fill_matrix(matrix *A) {
+#pragma omp parallel for if (deserves_threads(A))
   for (int j = 0; j < A->local_cols; j++) {
     for (int i = 0; i < A->ld; i++) {
       size_t index = i + (size_t)j * A->ld;

@@ -64,6 +64,9 @@ void create_matrix(matrix *A, const client_grid *grid, char type, uint64_t seed)
 void destroy_matrix(matrix *A);
 size_t bytes_of(const matrix *A);
 
+/* A large matrix that one rank holds would take minutes to fill and to check. */
+bool deserves_threads(const matrix *A);
+
 /* Puts the input in place, with NaN wherever a routine must not read. No two NaNs are alike. */
 void fill_matrix(matrix *A);
 double complex input_at(const matrix *A, int row, int col);

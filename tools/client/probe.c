@@ -58,8 +58,16 @@ static probe times(const matrix *A, bool as_input, structure form, char op, prob
   probe y = new_probe(x.length);
   bool spare_copy = (A->layout.rows.source < 0 && A->grid->place[0] > 0) ||
                     (A->layout.cols.source < 0 && A->grid->place[1] > 0);
-  for (int j = 0; j < A->local_cols && !spare_copy; j++) {
-    if (A->col_of[j] >= 0) add_column(y, A, as_input, form, op, j, x);
+#pragma omp parallel if (deserves_threads(A))
+  {
+    probe part = {x.length, zeroed((size_t)x.length, sizeof *x.entries)};
+#pragma omp for schedule(static, 16)
+    for (int j = 0; j < A->local_cols; j++) {
+      if (A->col_of[j] >= 0 && !spare_copy) add_column(part, A, as_input, form, op, j, x);
+    }
+#pragma omp critical
+    for (int i = 0; i < x.length; i++) add_product(&y.entries[i], 1, part.entries[i]);
+    free(part.entries);
   }
   MPI_Allreduce(MPI_IN_PLACE, y.entries, 3 * y.length, MPI_DOUBLE, MPI_SUM, A->grid->comm);
   return y;

@@ -90,6 +90,7 @@ static bool apply_pivots(const problem *p, probe x) {
 /* Partial pivoting keeps L's elements within 1, or within 2 in the norm |re| + |im|. */
 static bool is_pivoted(const problem *p) {
   double largest = 0;
+#pragma omp parallel for reduction(max : largest) schedule(static, 16) if (deserves_threads(A))
   for (int j = 0; j < A->local_cols; j++) {
     for (int i = 0; i < A->local_rows; i++) {
       if (!is_stored(triangle('L', 'U'), A->row_of[i], A->col_of[j])) continue;

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "backend/host/stream_copy.h"
+
 /* y = alpha x + beta y on vectors whose steps count elements. */
 typedef struct {
   sl_type type;
@@ -109,8 +111,13 @@ static void shuffle_column(const sl_task *task, const vector_update *update,
         in_matrix = element(task->c, global + run->shift, col.pulled);
       }
       char *in_chunk = packed + (run->packed + held - run->held) * sl_size_of(update->type);
-      update_vector(update, length, shuffle->unpack ? in_chunk : in_matrix,
-                    shuffle->unpack ? in_matrix : in_chunk);
+      char *from = shuffle->unpack ? in_chunk : in_matrix,
+           *to = shuffle->unpack ? in_matrix : in_chunk;
+      if (shuffle->at_holder && shuffle->unpack) {
+        sl_stream_copy(to, from, (size_t)(length * sl_size_of(update->type)));
+      } else {
+        update_vector(update, length, from, to);
+      }
     }
   }
 }
@@ -131,4 +138,5 @@ void sl_host_shuffle(const sl_task *task) {
                      packed + j * chunk->rows.count * sl_size_of(c.type));
     }
   }
+  sl_end_stream_copies();
 }

@@ -1,0 +1,115 @@
+# shellcheck shell=bash disable=SC2154  # run-case sets the variables
+# The ways that Scalift gets into a program, and out of it.
+
+both_c_relinked_and_preloaded() {
+  ranks 4 test-relinked
+  expect_served pdgemm
+  ranks 4 scalift-run test-plain
+  expect_served pdgemm
+}
+
+both_fortran_relinked_and_preloaded() {
+  command -v solve-scalift || skip "this build has no Fortran"
+  ranks 4 solve-scalift 300
+  expect_served pdgemm pdgesv pdposv
+  ranks 4 scalift-run solve-reference 300
+  expect_served pdgemm pdgesv pdposv
+}
+
+both_scalapack_loaded_privately() {
+  ranks 4 scalift-run test-private-loader "$build/lib/libtest-plugin.so"
+  expect_served pdgemm
+  ranks 4 scalift-run --offload never test-private-loader "$build/lib/libtest-plugin.so"
+  expect_report '.routines.pdgemm.forwarded == {never: 1}'
+}
+
+both_static_scalapack() {
+  ranks 1 test-static >output
+  expect_lines 1 '^factor 3, info 0$' output
+  expect_served pdpotrf
+  SCALIFT_OFFLOAD=never ranks 1 test-static >output
+  expect_lines 1 '^tiny pdpotrf: uplo L, length 1, n 1$' output
+}
+
+host_rename_rejects_bad_input() {
+  echo text >junk.a
+  expect_failure scalift-rename missing.a copy.a
+  expect_failure scalift-rename junk.a copy.a
+  expect_lines 1 'none of the routines' output
+  expect_failure scalift-rename junk.a ./junk.a
+  [[ $(<junk.a) == text && ! -e copy.a ]]
+}
+
+host_wide_integers_are_forwarded() {
+  ranks 1 test-ilp64 >output
+  expect_lines 1 '^tiny pdpotrf: uplo L, length 1, n 1$' output
+  expect_report '.routines.pdpotrf.forwarded == {ilp64: 1}'
+}
+
+host_dropped_scalapack_is_explained() {
+  SCALIFT_OFFLOAD=never expect_failure ranks 1 test-dropped
+  expect_lines 1 'no ScaLAPACK with pdpotrf_.*--no-as-needed' output
+}
+
+host_loading_does_nothing() {
+  SCALIFT_OFFLOAD=nonsense SCALIFT_REPORT=1 scalift-run cat /proc/self/maps /proc/self/status >maps 2>errors
+  grep -q libscalift_scalapack maps
+  expect_lines 0 'libcu|libnccl|scalift_cuda|scalift-ring|blas|libscalapack' maps
+  expect_lines 1 '^Threads:\s+1$' maps
+  [[ ! -s errors ]]
+}
+
+# Anything else would take the place of a routine that only the reference, or a tester, may define.
+host_only_served_routines_are_exported() {
+  nm -D --defined-only "$build/lib/libscalift_scalapack.so" | cut -d' ' -f3 | sort >exported
+  printf '%s\n' p{s,d,c,z}{gemm,trsm,getrf,getrs,gesv,potrf,potrs,posv}_ | sort | diff - exported
+  nm -D --defined-only "$build/lib/libscalift.so" | grep -v ' scalift_' >others || true
+  expect_lines 0 . others
+}
+
+host_run_flags() {
+  scalift-run --offload Always --memory=8g --virtual-gpus 2 --report 'my report.json' -- env >output
+  expect_lines 4 '^SCALIFT_(OFFLOAD=Always|MEMORY=8g|VIRTUAL_GPUS=2|REPORT=my report.json)$' output
+  scalift-run --report printenv SCALIFT_REPORT >output
+  expect_lines 1 '^1$' output
+  expect_failure scalift-run --ofload always true
+  expect_lines 1 'ofload is no flag' output
+  expect_failure scalift-run --tile
+  expect_failure scalift-run
+}
+
+host_a_moved_build_runs() {
+  mkdir "new place" && cp -r "$build/bin" "$build/lib" "new place"
+  ranks 4 "new place/bin/scalift-run" "new place/bin/test-plain"
+  expect_served pdgemm
+  "new place/bin/scalift-run" cat /proc/self/maps | grep 'libscalift' | grep -v 'new place' >output || true
+  expect_lines 0 . output
+}
+
+both_programs_end_quietly() {
+  for ending in finalize_with_grids_alive blacs_exit_with_grids_alive; do
+    ranks 4 test-scenarios $ending >output 2>&1
+    expect_lines 0 '^[^+]' output
+  done
+}
+
+both_disjoint_grids() {
+  ranks 4 test-scenarios disjoint_grids_work_at_once
+  expect_served pzposv
+  mv report.json.2 report.json # The first rank of the other half.
+  expect_report '.routines.pdgesv.served == 12'
+}
+
+both_five_thousand_grids() {
+  ranks 2 test-scenarios five_thousand_grids_leave_nothing
+  expect_served pdgemm
+}
+
+cuda_one_context_per_gpu() { ranks 4 test-scenarios only_the_leader_has_a_context; }
+cuda_current_context_is_restored() { ranks 4 test-scenarios the_current_context_is_restored; }
+cuda_the_program_gets_the_memory_back() { ranks 4 test-scenarios the_program_gets_the_memory_back; }
+
+cuda_device_reset() {
+  ranks 4 test-scenarios calls_and_exit_survive_a_device_reset >output 2>&1 || fail "$(<output)"
+  expect_lines 0 '^[^+]' output
+}

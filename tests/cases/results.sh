@@ -1,0 +1,84 @@
+# shellcheck shell=bash disable=SC2154  # run-case sets the variables
+# Right answers on a team of one.
+
+both_all_options_and_types() { tester 4 --m 100 --n 50 --k 31 --nb 8 --offset 1; }
+both_random_layouts() { tester 6 --random 100 --n 70; }
+both_random_layouts_in_small_tiles() {
+  SCALIFT_TILE=7 SCALIFT_TEST_STREAM_SEED=1 tester 4 --random 100 --seed 1000
+}
+
+both_real_block_sizes() {
+  tester 4 --type d --n 150 --nb 1,24,32,64,70,75 --options NN,LLNN,N,U
+}
+
+both_grid_orders() { tester 6 --type z --grid 2x3 --order R,C,P --options TC,RUCU,T,L; }
+
+both_empty_and_tiny() {
+  tester 4 --type d --m 0,1,2,5 --n 0,1,2,5 --k 0,1,2,5 --nb 32 --options NN,LLNN,RUTU,N,L
+}
+
+both_zero_scalars_read_nothing() {
+  tester 4 --routine gemm,trsm --alpha 0,1 --beta 0,1,2 --n 13 --options TN,RLNU
+  tester 4 --routine gemm --options TN --n 8 --k 400 --nb 4 --beta 0
+}
+
+both_ranks_that_own_nothing() {
+  SCALIFT_TILE=16 tester 8 --routine gemm --type d --m 339 --n 13 --k 130 --nb 8 --grid 1x8
+}
+
+both_singular_and_indefinite() {
+  tester 4 --routine getrf,gesv,potrf,posv --n 40 --flaw 1,17,40 --offset 2
+  SCALIFT_TILE=6 tester 4 --routine getrf,gesv,potrf,posv --n 40 --flaw 1,6,7,40
+  tester 4 --routine getrf,potrf --n 1 --flaw 1
+}
+
+both_many_right_sides() {
+  tester 2 --routine gesv --type d --n 1000 --nb 200 --k 500 --grid 1x2,2x1
+}
+
+# Full slots, many batches, and several slabs.
+both_large_matrices() {
+  tester 4 --routine gemm,trsm,gesv,posv --type d --n 2100 --nb 64 --options NT,RUTN,U
+}
+
+both_two_nodes() {
+  two_nodes 2 2 scalift-tester --quiet --random 25 --n 90
+  expect_report ".backend == \"$backend\" and .max_team == 1"
+  two_nodes 1 3 scalift-tester --quiet --routine gesv,potrf --type z --n 900 --nb 70 --options L
+}
+
+both_unusual_arguments() {
+  ranks 4 test-scenarios options_are_first_letters_in_either_case one_array_is_both_factors \
+    operands_are_parts_of_larger_arrays ranks_without_data_pass_dummies \
+    local_offsets_pass_two_to_the_31 floating_point_traps_are_masked_and_restored \
+    nan_in_the_input_does_not_hang
+  expect_report ".backend == \"$backend\""
+}
+
+both_c_api() {
+  ranks 4 test-scenarios the_api_takes_any_layout the_api_names_the_broken_rule_on_every_rank
+  expect_served scalift_gemm scalift_gesv scalift_posv
+}
+
+host_the_checks_can_fail() {
+  ranks 4 test-scenarios the_checks_can_fail
+  SCALIFT_OFFLOAD=never expect_failure ranks 2 scalift-tester --routine potrf --type d
+  expect_lines 2 'FAILED: not served' output
+}
+
+cuda_device_arrays() {
+  tester 4 --device --random 16
+  tester 1 --device --random 32
+  SCALIFT_TILE=8 tester 1 --device --random 32
+  SCALIFT_OFFLOAD=auto expect_failure ranks 1 scalift-bench --device --n 2000 --routine pdgemm
+  expect_lines 1 'scalift: pdgemm .* SCALIFT_OFFLOAD=always' output
+}
+
+cuda_compute_sanitizer() {
+  command -v compute-sanitizer || skip "there is no compute-sanitizer"
+  for tile in auto 16; do
+    SCALIFT_TILE=$tile ranks 1 compute-sanitizer --error-exitcode 1 scalift-tester --quiet --random 8 \
+      : -np 3 scalift-tester --quiet --random 8 | tee output
+    expect_lines 1 'ERROR SUMMARY: 0 errors' output
+  done
+}

@@ -1,0 +1,116 @@
+# shellcheck shell=bash disable=SC2154  # run-case sets the variables
+# Which calls are served, what the settings do, and what the report says.
+
+bench() { ranks "$1" scalift-bench --no-reference --repeat 1 "${@:2}"; }
+
+both_invalid_arguments() {
+  ranks 4 test-scenarios each_argument_is_judged_as_by_the_reference one_rank_alone_is_wrong \
+    context_minus_one_is_forwarded
+  expect_report '.routines.pdgesv.forwarded | .invalid > 0 and .outside_grid == 1'
+}
+
+host_inner_calls_are_not_counted() {
+  SCALIFT_OFFLOAD=never bench 4 --routine pdgesv --n 200 --nb 8
+  expect_report '.routines | keys == ["pdgemm", "pdgesv"] and .pdgemm.calls == 1 and .pdgesv.calls == 2'
+}
+
+host_small_calls_never_start_the_gpu() {
+  use_mock_gpu
+  SCALIFT_OFFLOAD=auto MOCK_OPEN_LOG=opened bench 4 --n 100
+  expect_report '.backend == "none" and .routines.pdgetrf.forwarded == {small: 2}'
+  [[ ! -e opened ]]
+}
+
+host_the_gpu_starts_once_it_has_paid() {
+  use_mock_gpu
+  SCALIFT_OFFLOAD=auto bench 2 --routine pdgemm --n 1000 --repeat 12
+  expect_report '.routines.pdgemm | .forwarded.start_not_repaid > 2 and .served > 2'
+}
+
+host_thin_products_stay_on_the_cpu() {
+  use_mock_gpu
+  SCALIFT_OFFLOAD=auto bench 2 --routine pdgemm --n 3000 --k 1
+  expect_report '.routines.pdgemm.forwarded.cpu_faster == 2'
+}
+
+cuda_auto_serves_large_calls() {
+  SCALIFT_OFFLOAD=auto SCALIFT_BACKEND=auto bench 4 --routine pdgemm --n 100,4096
+  expect_report '.backend == "cuda" and (.routines.pdgemm | .served == 2 and .forwarded.small == 2)'
+}
+
+host_without_a_gpu_calls_are_forwarded_quietly() {
+  export CUDA_VISIBLE_DEVICES='' SCALIFT_BACKEND=auto
+  SCALIFT_OFFLOAD=auto bench 1 --routine pdgemm --n 1700 2>errors
+  expect_report '.routines.pdgemm.forwarded.no_gpu == 2 and (.details.no_gpu | length > 10)'
+  expect_lines 0 '^[^+]' errors
+  tester 2 --routine potrf
+  SCALIFT_BACKEND=cuda ranks 2 scalift-tester --quiet --routine potrf --expect forwarded 2>errors
+  expect_lines 1 '^scalift: SCALIFT_BACKEND cannot be met' errors
+}
+
+both_too_little_memory() {
+  local long=(scalift-tester --quiet --routine gemm --type d --options NN --n 64 --k 200000 --nb 32)
+  ranks 1 env SCALIFT_MEMORY=8M "${long[@]}" --expect forwarded : -np 3 "${long[@]}" --expect forwarded
+  expect_report '.routines.pdgemm.forwarded.no_memory == 1 and (.details.no_memory | test("8388608"))'
+}
+
+both_the_first_ranks_settings_hold() {
+  local test=(scalift-tester --quiet --routine gesv --type d)
+  ranks 1 "${test[@]}" : -np 3 env SCALIFT_OFFLOAD=never SCALIFT_MEMORY=1K SCALIFT_TILE=3 "${test[@]}"
+  ranks 1 env SCALIFT_OFFLOAD=auto "${test[@]}" --expect forwarded : -np 3 "${test[@]}" --expect forwarded
+}
+
+host_failed_allocations() {
+  use_mock_gpu
+  ranks 4 test-scenarios a_failed_allocation_on_one_rank_forwards_all
+  expect_report '.routines.pdgesv.forwarded | keys == ["no_gpu", "no_memory", "no_ring"]'
+}
+
+host_a_failure_before_the_commit_is_forwarded() {
+  use_mock_gpu
+  MOCK_FAIL_AT=1 ranks 4 scalift-tester --routine gemm --type d --options NN --expect forwarded
+  expect_report '.details.backend_failed == "gemm: the mock says \"no\""'
+}
+
+host_a_failure_after_the_commit_ends_the_job() {
+  use_mock_gpu
+  MOCK_FAIL_AT=2 expect_failure bench 4 --routine pdgemm --n 1100 --k 8
+  expect_lines 1 '^scalift: pdgemm failed while it was writing its result: gemm: the mock' output
+}
+
+host_settings_as_people_type_them() {
+  for size in 2k 2K 2KB 2kib ' 2 KiB ' 2048 2048b 0.001953125M; do
+    SCALIFT_MEMORY=$size SCALIFT_OFFLOAD=' Always' SCALIFT_BACKEND=HOST SCALIFT_TRANSPORT=MPI_Host \
+      ranks 4 test-relinked 2>errors
+    expect_report '.details.no_memory | endswith("allows 2048")'
+    expect_lines 0 '^[^+]' errors
+  done
+}
+
+host_senseless_settings_get_one_message() {
+  SCALIFT_OFFLOAD=sometimes SCALIFT_BACKEND=hip SCALIFT_TRANSPORT=fast SCALIFT_TILE=-4 \
+    SCALIFT_MEMORY=8 SCALIFT_VIRTUAL_GPUS=2.5 SCALIFT_REPORT=2 \
+    ranks 4 scalift-tester --quiet --routine gemm --grid 2x2,1x4 --expect forwarded 2>errors
+  for variable in OFFLOAD BACKEND TRANSPORT TILE MEMORY VIRTUAL_GPUS REPORT; do
+    expect_lines 1 "^scalift: SCALIFT_$variable=.* accepts " errors
+  done
+}
+
+host_report_forms() {
+  bench 4 --routine pdpotrf --n 512 --nb 32
+  expect_report '.max_team == 1 and .peak_bytes >= 512 * 512 * 8'
+  expect_report '.routines.pdpotrf | .seconds > 0 and .flops > 8e7 and .bytes_placed >= 512 * 513 * 8'
+  [[ $(echo report.json*) == report.json ]]
+  SCALIFT_REPORT=Yes ranks 4 test-relinked 2>errors
+  expect_lines 1 '^  pdgemm +1 +1 ' errors
+  SCALIFT_REPORT=missing/report.json SCALIFT_OFFLOAD=auto ranks 4 test-relinked 2>errors
+  expect_lines 1 'cannot write .*missing/report.json' errors
+  expect_lines 1 'pdgemm: 1 forwarded: too small' errors
+}
+
+both_benchmark_runs() {
+  ranks 4 scalift-bench --n 300 --repeat 1 --csv --routine pdgemm,PZtrsm,psgesv,pcpotrs >output
+  expect_lines 4 '^p[a-z]+,300,64,2x2,([0-9.]+,){3}.*,yes,' output
+  expect_failure ranks 2 scalift-bench --routine pdsyev
+  expect_lines 1 'not "pdsyev"' output
+}

@@ -1,0 +1,174 @@
+# shellcheck shell=bash disable=SC2154  # run-case sets the variables
+# Teams of several leaders, which virtual GPUs make possible on one machine.
+
+# as_team SIZE TILE [SEED]
+as_team() {
+  export SCALIFT_VIRTUAL_GPUS=$1 SCALIFT_TILE=$2 SCALIFT_TEST_STREAM_SEED=${3:-$1} SCALIFT_TRANSPORT=mpi-host
+}
+
+# check_team SIZE RANKS. With sizes up to 70, many tiles are ragged and some leaders own nothing.
+check_team() {
+  as_team "$1" $((5 + $1))
+  tester "$2" --random "$(by_backend 32 8)" --n 70 --seed "${1}000"
+  expect_report ".max_team == $1 and .transport == \"mpi-host\""
+  tester "$2" --type d --m 3,45 --n 1,45 --k 2 --options NN,TT,LUTN,RLNU,T,L,U
+  as_team "$1" 2
+  netlib_lu d
+  expect_report ".max_team == $(($1 < 4 ? $1 : 4))"
+  netlib_llt z
+}
+
+both_team_of_two() { check_team 2 3; }
+both_team_of_three() { check_team 3 4; }
+both_team_of_four() { check_team 4 4; }
+both_team_of_six() { check_team 6 6; }
+
+host_netlib_on_six_leaders() {
+  as_team 6 2
+  sed '$s/^T/F/; s/^[0-9 \t]*\(values of P\)/2 3 1 6 \1/; s/^[0-9 \t]*\(values of Q\)/3 2 6 1 \1/' \
+    "$netlib/LU.dat" >LU.dat || skip "netlib's testers are not installed"
+  netlib_run 6 xzlu
+  expect_netlib_passes
+  expect_served pzgetrf pzgetrs
+  expect_report '.max_team == 6'
+}
+
+both_team_takes_all_triangular_options() {
+  as_team 4 8
+  tester 4 --routine trsm --type z --m 45,1 --n 1,45
+}
+
+both_team_meets_singular_and_indefinite() {
+  as_team 4 6
+  tester 4 --routine getrf,gesv,potrf,posv --type d --n 40 --flaw 1,6,7,13,40
+  ranks 4 test-scenarios nan_in_the_input_does_not_hang
+}
+
+both_team_pivots_across_ranks() {
+  as_team 4 16
+  tester 4 --routine gesv --n 100 --nb 19 --grid 1x4
+}
+
+# Long enough for sliced broadcasts, and for messages in several pieces.
+both_team_with_long_messages() {
+  as_team 3 600
+  tester 3 --routine gemm,gesv,posv --type z --n 1300 --nb 64 --options NC,L
+}
+
+both_team_on_two_nodes() {
+  as_team 2 7
+  two_nodes 3 2 scalift-tester --quiet --random "$(by_backend 8 4)" --n 60
+  expect_report ".backend == \"$backend\" and .max_team == 4"
+  as_team 1 2
+  # shellcheck disable=SC2034  # netlib.sh reads it
+  netlib_launcher=(two_nodes 2 2)
+  netlib_lu d
+  expect_report '.max_team == 2'
+}
+
+host_stream_orders() {
+  for seed in 11 12 13; do
+    as_team 4 4 $seed
+    tester 4 --type d --n 41 --k 41,2 --options NN,LLNN,LUNN,N,L
+  done
+}
+
+host_direct_transport() {
+  as_team 4 8
+  SCALIFT_TRANSPORT=mpi-device tester 4 --random 12
+  expect_report '.transport == "mpi-device" and .max_team == 4'
+}
+
+pass_a_huge_message() {
+  SCALIFT_TRANSPORT=$1 ranks 2 "${@:2}" test-private-loader "$build/lib/libtest-exchange.so" | tee output
+  expect_lines 2 "^$1: 0 marks lost $" output
+}
+
+both_messages_beyond_two_gigabytes() {
+  export SCALIFT_VIRTUAL_GPUS=2
+  pass_a_huge_message mpi-host
+  [[ $backend == cuda ]] || pass_a_huge_message mpi-device
+}
+
+host_a_missing_transport_is_explained() {
+  use_mock_gpu
+  for transport in nccl mpi-device; do
+    CUDA_VISIBLE_DEVICES=0,1 SCALIFT_VIRTUAL_GPUS=1 SCALIFT_TRANSPORT=$transport \
+      ranks 2 scalift-tester --quiet --routine potrf --grid 1x2 --expect forwarded 2>errors
+    expect_lines 1 '^scalift: SCALIFT_TRANSPORT cannot be met.*(without NCCL|CUDA support)' errors
+    expect_report '.routines.pdpotrf.forwarded.no_transport == 2'
+  done
+}
+
+host_leaders_are_chosen_well() { test-leaders; }
+
+host_each_rank_sees_its_own_gpu() {
+  use_mock_gpu
+  export SCALIFT_VIRTUAL_GPUS=1 SCALIFT_TILE=8 MOCK_OPEN_LOG=opened
+  local test=(scalift-tester --quiet --routine gesv --type d)
+  ranks 1 env CUDA_VISIBLE_DEVICES=3 "${test[@]}" : -np 1 env CUDA_VISIBLE_DEVICES=5 "${test[@]}"
+  expect_report '.max_team == 2'
+  [[ $(sort opened | xargs) == "3 5" ]]
+}
+
+host_uneven_nodes_and_one_without_a_gpu() {
+  use_mock_gpu
+  export SCALIFT_VIRTUAL_GPUS=1 SCALIFT_TILE=8
+  for gpus in 0 ''; do
+    # shellcheck disable=SC2016  # each rank expands it
+    two_nodes 3 2 sh -c '[ "$OMPI_COMM_WORLD_RANK" -lt 3 ] && seen=0,1 || seen=$0
+      CUDA_VISIBLE_DEVICES=$seen exec scalift-tester --quiet --type d --options NN,LLNN,N,L' "$gpus"
+    expect_report ".max_team == $((2 + ${#gpus}))"
+  done
+}
+
+# A small call takes one of the four GPUs. One that fits no single GPU takes more.
+host_the_forecast_sizes_the_team() {
+  use_mock_gpu
+  export CUDA_VISIBLE_DEVICES=0,1,2,3
+  bench 4 --routine pdpotrf --n 2048
+  expect_report '.max_team == 1'
+  SCALIFT_MEMORY=30M bench 4 --routine pdpotrf --n 2048
+  expect_report '.max_team > 1 and .routines.pdpotrf.served == 2'
+}
+
+# The textbook figures are those of docs/scaling.md, for a p x p team.
+host_traffic_and_memory_per_leader() {
+  local n=768 tile=16
+  for p in 2 3 4; do
+    as_team $((p * p)) $tile
+    unset SCALIFT_TEST_STREAM_SEED
+    for row in gemm:2:3 trsm:1.5:2 getrf:1:1 potrf:1:1; do
+      IFS=: read -r routine traffic operands <<<"$row"
+      bench $((p * p)) --routine "pd$routine" --n $n >/dev/null
+      jq -r --arg routine "pd$routine" "[\$routine, .max_team,
+        .routines[\$routine].bytes_received / 2 / (8 * $traffic * $n * $n / $p),
+        (.peak_bytes / 8 - $operands * $n * $n / $p / $p) / ($n * $tile / $p)] | @tsv" report.json | tee row
+      awk -v team=$((p * p)) '{ exit !($2 == team && $3 > 0.3 && $3 <= 1.3 && $4 >= 0 && $4 <= 16) }' row
+    done
+  done
+}
+
+# NCCL takes several ranks on one GPU only if each seems to be on a host of its own.
+cuda_team_over_nccl() {
+  [[ -f $build/lib/libscalift_nccl.so ]] || skip "this build has no NCCL"
+  as_team 4 16
+  # shellcheck disable=SC2016  # each rank expands it
+  local apart=(sh -c 'NCCL_HOSTID=host$OMPI_COMM_WORLD_RANK exec "$@"' sh)
+  SCALIFT_VIRTUAL_GPUS=2 pass_a_huge_message nccl "${apart[@]}"
+  SCALIFT_TRANSPORT=nccl ranks 4 "${apart[@]}" scalift-tester --quiet --type d,c --n 100 --k 100,3 \
+    --options NT,LLNN,RUCU,T,L
+  expect_report '.transport == "nccl" and .max_team == 4'
+  SCALIFT_TRANSPORT=auto tester 4 --routine gesv --type d
+  expect_report '.transport == "mpi-host" and .max_team == 4'
+}
+
+cuda_team_over_gpu_aware_mpi() {
+  [[ $(ompi_info --parsable --all) == *mpi_built_with_cuda_support:value:true* ]] ||
+    skip "this MPI is not GPU-aware"
+  as_team 4 16
+  export OMPI_MCA_btl=self,smcuda OMPI_MCA_opal_cuda_support=1
+  SCALIFT_VIRTUAL_GPUS=2 pass_a_huge_message mpi-device
+  SCALIFT_TRANSPORT=mpi-device tester 4 --type d,c --n 100 --k 100,3 --options NT,LLNN,RUCU,T,L
+  expect_report '.transport == "mpi-device" and .max_team == 4'
+}

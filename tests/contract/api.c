@@ -1,0 +1,92 @@
+/* The C API, which has no alignment rules and reports errors itself. */
+#include <scalift.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "scenario.h"
+
+static scalift_matrix describe(scalift_grid *grid, const matrix *M) {
+  scalift_type type = (scalift_type)strcspn("sdcz", (char[]){M->type, 0});
+  return scalift_submatrix(scalift_typed_matrix(grid, type, M->data, M->desc), M->i, M->j, M->rows,
+                           M->cols);
+}
+
+static scalift_status call_api(const char *name, scalift_grid *grid, problem *p) {
+  scalift_matrix M[MOST_OPERANDS] = {{0}};
+  for (int i = 0; i < operand_count(p->routine); i++) M[i] = describe(grid, &p->operands[i]);
+  const char *o = p->options;
+  p->info = 0;
+  if (!strcmp(name, "gemm")) return scalift_gemm(o[0], o[1], p->alpha, M[0], M[1], p->beta, M[2]);
+  if (!strcmp(name, "trsm")) return scalift_trsm(o[0], o[1], o[2], o[3], p->alpha, M[0], M[1]);
+  if (!strcmp(name, "getrf")) return scalift_getrf(M[0], p->ipiv, &p->info);
+  if (!strcmp(name, "getrs")) return scalift_getrs(o[0], M[0], p->ipiv, M[1]);
+  if (!strcmp(name, "gesv")) return scalift_gesv(M[0], p->ipiv, M[1], &p->info);
+  if (!strcmp(name, "potrf")) return scalift_potrf(o[0], M[0], &p->info);
+  if (!strcmp(name, "potrs")) return scalift_potrs(o[0], M[0], M[1]);
+  if (!strcmp(name, "posv")) return scalift_posv(o[0], M[0], M[1], &p->info);
+  die("the C API has no %s", name);
+}
+
+static void check_unaligned(const routine *r, char type, const client_grid *blacs,
+                            scalift_grid *grid) {
+  problem p = plain_problem(r->name, 37, 1);
+  p.type = type;
+  p.operands[0].layout = (layout){{2, 5, 1, 3, 1}, {7, 3, 0, 4, 0}, 2, true};
+  p.operands[1].layout = (layout){{4, 4, 0, 1, 0}, {9, 9, -1, 2, 5}, 0, false};
+  create_problem(&p, blacs);
+  for (int i = 0; i < operand_count(r); i++) fill_matrix(&p.operands[i]);
+  if (r->factored_by) EXPECT(call_api(r->factored_by, grid, &p) == SCALIFT_OK);
+  char *before[MOST_OPERANDS] = {NULL};
+  copy_arrays(&p, before);
+  EXPECT(call_api(r->name, grid, &p) == SCALIFT_OK);
+  const char *fault = check_alone(&p, before, &(double){0});
+  if (fault) die("scalift_%s: %s", r->name, fault);
+  for (int i = 0; i < MOST_OPERANDS; i++) free(before[i]);
+  destroy_problem(&p);
+}
+
+SCENARIO(the_api_takes_any_layout) {
+  for (const char *order = "RC"; *order; order++) {
+    client_grid blacs = open_grid(2, 2, *order);
+    scalift_grid *grid;
+    EXPECT(scalift_grid_create(MPI_COMM_WORLD, 0, 0, *order, &grid) == SCALIFT_OK);
+    for (const routine *r = routines; r->name; r++) {
+      for (const char *type = r->types ?: "sdcz"; *type; type++)
+        check_unaligned(r, *type, &blacs, grid);
+    }
+    scalift_grid_free(grid);
+  }
+}
+
+#define EXPECT_INVALID(call, words) \
+  EXPECT((call) == SCALIFT_INVALID_ARGUMENT && strstr(scalift_last_error(), words))
+
+SCENARIO(the_api_names_the_broken_rule_on_every_rank) {
+  scalift_grid *grid;
+  EXPECT_INVALID(scalift_grid_create(MPI_COMM_WORLD, 3, 0, 'R', &grid), "rows = 3");
+  EXPECT_INVALID(scalift_grid_create(MPI_COMM_WORLD, 2, 2, world_rank() ? 'R' : 'X', &grid),
+                 "order");
+  EXPECT_INVALID(scalift_grid_create(MPI_COMM_WORLD, world_rank() ? 2 : 4, 0, 'R', &grid), "same");
+  EXPECT(scalift_grid_create(MPI_COMM_WORLD, 2, 0, 'r', &grid) == SCALIFT_OK);
+  double a[4] = {1, 2, 3, 4};
+  float single[4] = {0};
+  int desc[] = {1, -1, 4, 4, 2, 2, 0, 0, 2}, pivots[] = {9, 9}, info = 77;
+  scalift_matrix A = scalift_matrix_of(grid, a, desc), short_ld = A;
+  short_ld.ld -= world_rank() == 3;
+  EXPECT_INVALID(scalift_potrf('L', short_ld, &info), "leading dimension");
+  EXPECT(strstr(scalift_last_error(), "scalift_potrf: A ") &&
+         strstr(scalift_last_error(), "rank 3"));
+  EXPECT_INVALID(scalift_potrf('Q', A, &info), "uplo");
+  EXPECT_INVALID(scalift_potrf('L', A, NULL), "info");
+  EXPECT_INVALID(scalift_potrf('L', scalift_submatrix(A, 2, 2, 4, 4), &info), "within");
+  EXPECT_INVALID(scalift_potrf('L', scalift_submatrix(A, 1, 1, 4, 3), &info), "square");
+  EXPECT_INVALID(scalift_potrf(world_rank() ? 'L' : 'U', A, &info), "differ");
+  EXPECT_INVALID(scalift_potrs('L', A, scalift_matrix_of(grid, single, desc)),
+                 "B must have the type");
+  EXPECT_INVALID(scalift_getrf(A, NULL, &info), "ipiv");
+  EXPECT_INVALID(scalift_getrs('N', A, pivots, A), "row 9");
+  EXPECT_INVALID(scalift_gemm('N', 'N', 1, A, scalift_submatrix(A, 1, 1, 3, 4), 0, A),
+                 "op(B) has rows");
+  EXPECT(info == 77 && a[0] == 1 && a[1] == 2 && a[2] == 3 && a[3] == 4);
+  scalift_grid_free(grid);
+}

@@ -1,0 +1,58 @@
+/* What the program's own use of CUDA may rely on. These need a GPU. */
+#include "client/gpu.h"
+
+#include <dlfcn.h>
+
+#include "scenario.h"
+
+SCENARIO(only_the_leader_has_a_context) {
+  client_grid grid = open_grid(2, 2, 'R'), other = open_grid(4, 1, 'P');
+  problem p = plain_problem("gesv", 300, 64);
+  expect_right(&p, &grid, SERVED);
+  expect_right(&p, &other, SERVED);
+  int contexts = has_gpu_context();
+  EXPECT(contexts || !dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD));
+  MPI_Allreduce(MPI_IN_PLACE, &contexts, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+  EXPECT(contexts == 1);
+}
+
+static void *current_context(void) {
+  void *context = NULL, *driver = dlopen("libcuda.so.1", RTLD_LAZY | RTLD_NOLOAD);
+  if (driver) EXPECT(((int (*)(void **))dlsym(driver, "cuCtxGetCurrent"))(&context) == 0);
+  return context;
+}
+
+SCENARIO(the_current_context_is_restored) {
+  client_grid grid = open_grid(2, 2, 'R');
+  problem p = plain_problem("gemm", 50, 8);
+  expect_right(&p, &grid, SERVED);
+  EXPECT(current_context() == NULL);
+  load_gpu()->release(load_gpu()->allocate(1));
+  void *programs = current_context();
+  expect_right(&p, &grid, SERVED);
+  EXPECT(programs && current_context() == programs);
+}
+
+SCENARIO(calls_and_exit_survive_a_device_reset) {
+  client_grid grid = open_grid(2, 2, 'R');
+  for (int round = 0; round < 2; round++) {
+    problem p = plain_problem(round ? "gesv" : "gemm", 200, 8);
+    p.type = 'z';
+    expect_right(&p, &grid, SERVED);
+    load_gpu()->reset();
+  }
+}
+
+SCENARIO(the_program_gets_the_memory_back) {
+  client_grid grid = open_grid(2, 2, 'R');
+  const client_gpu *gpu = load_gpu();
+  unsigned long before = world_rank() == 0 ? gpu->free_bytes() : 0;
+  MPI_Bcast(&before, 1, MPI_UNSIGNED_LONG, 0, MPI_COMM_WORLD);
+  problem p = plain_problem("gemm", before > (size_t)40 << 30 ? 16384 : 4096, 64);
+  create_problem(&p, &grid);
+  EXPECT(call_served(&p, grid.context));
+  destroy_problem(&p);
+  if (world_rank() > 0) return;
+  EXPECT(gpu->free_bytes() + ((size_t)1 << 30) > before);
+  gpu->release(gpu->allocate(before / 10 * 9));
+}

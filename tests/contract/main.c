@@ -1,0 +1,59 @@
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "scenario.h"
+
+static struct {
+  const char *name;
+  void (*run)(void);
+} scenarios[64];
+static int count;
+
+void add_scenario(const char *name, void (*run)(void)) {
+  scenarios[count].name = name;
+  scenarios[count++].run = run;
+}
+
+problem plain_problem(const char *routine, int n, int block) {
+  problem p = {.routine = find_routine(routine),
+               .type = 'd',
+               .m = n,
+               .n = n,
+               .k = n,
+               .alpha = 0.75,
+               .beta = -1.25};
+  for (int i = 0; i < MOST_OPTIONS && p.routine->options[i]; i++)
+    p.options[i] = p.routine->options[i][0];
+  for (int i = 0; i < MOST_OPERANDS; i++) p.operands[i].layout = square_blocks(block);
+  return p;
+}
+
+void expect_right(const problem *p, const client_grid *grid, int route) {
+  const char *fault = judge(p, grid, (expectations){.expected = route}).fault;
+  if (fault) die("p%c%s: %s", p->type, p->routine->name, fault);
+}
+
+void expect_served_and_right(problem *p, int context) {
+  char *before[MOST_OPERANDS] = {NULL};
+  copy_arrays(p, before);
+  EXPECT(call_served(p, context));
+  const char *fault = check_alone(p, before, &(double){0});
+  if (fault) die("p%c%s: %s", p->type, p->routine->name, fault);
+  for (int i = 0; i < MOST_OPERANDS; i++) free(before[i]);
+}
+
+int main(int argc, char **argv) {
+  MPI_Init(&argc, &argv);
+  setenv("SCALIFT_OFFLOAD", "always", 0);
+  for (int wanted = 1; wanted < argc; wanted++) {
+    int i = 0;
+    while (i < count && strcmp(scenarios[i].name, argv[wanted]) != 0) i++;
+    if (i == count) usage_error("there is no scenario %s", argv[wanted]);
+    scenarios[i].run();
+  }
+  int finalized;
+  MPI_Finalized(&finalized);
+  if (!finalized) MPI_Finalize();
+  return argc < 2;
+}

@@ -1,0 +1,22 @@
+/* Situations that the tester's sweeps cannot set up. Each runs in a process of its own. */
+#pragma once
+
+#include "tester/trial.h"
+
+#define EXPECT(condition) \
+  ((condition) ? (void)0 : die("%s:%d: expected %s", __FILE__, __LINE__, #condition))
+
+/* Registers a scenario under its function's name. */
+#define SCENARIO(name)                                                                     \
+  static void name(void);                                                                  \
+  __attribute__((constructor)) static void add_##name(void) { add_scenario(#name, name); } \
+  static void name(void)
+
+void add_scenario(const char *name, void (*run)(void));
+
+/* Double precision, n x n, in square blocks, with each option's first letter. */
+problem plain_problem(const char *routine, int n, int block);
+/* The tester's verdict, which must be a pass. */
+void expect_right(const problem *p, const client_grid *grid, int route);
+/* Calls a problem that is created and filled. It must be served, and pass check_alone. */
+void expect_served_and_right(problem *p, int context);
