@@ -1,3 +1,4 @@
-add_library(scalift_scalapack SHARED cholesky.c lu.c operands.c pblas.c stand_in.c)
-target_link_libraries(scalift_scalapack PUBLIC scalift PRIVATE scalift_basics)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(scalift_scalapack SHARED ${sources})
+target_link_libraries(scalift_scalapack PUBLIC scalift PRIVATE scalift_basics m)
 install(TARGETS scalift_scalapack LIBRARY DESTINATION lib)

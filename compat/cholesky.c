@@ -5,11 +5,13 @@
   letter uplo, integer n, void *a, integer ia, integer ja, integer desca, int *info
 #define POTRF_ARGUMENTS uplo, n, a, ia, ja, desca, info
 
+/* p?potri has the same arguments. */
 static void potrf(routine *called, POTRF_PARAMETERS) {
   stand_in call;
   if (enter(&call, called, desca)) {
     scalift_matrix A = factored_matrix(&call, *n, *n, a, ia, ja, desca);
-    if (scalift_potrf(*uplo, A, info) == SCALIFT_OK) return;
+    if ((is_named(called, "potri") ? scalift_potri : scalift_potrf)(*uplo, A, info) == SCALIFT_OK)
+      return;
   }
   FORWARD(&call, (POTRF_PARAMETERS, size_t), POTRF_ARGUMENTS, 1);
 }
@@ -18,6 +20,10 @@ STAND_IN(pspotrf_, SCALIFT_FLOAT, potrf, (POTRF_PARAMETERS), POTRF_ARGUMENTS)
 STAND_IN(pdpotrf_, SCALIFT_DOUBLE, potrf, (POTRF_PARAMETERS), POTRF_ARGUMENTS)
 STAND_IN(pcpotrf_, SCALIFT_COMPLEX_FLOAT, potrf, (POTRF_PARAMETERS), POTRF_ARGUMENTS)
 STAND_IN(pzpotrf_, SCALIFT_COMPLEX_DOUBLE, potrf, (POTRF_PARAMETERS), POTRF_ARGUMENTS)
+STAND_IN(pspotri_, SCALIFT_FLOAT, potrf, (POTRF_PARAMETERS), POTRF_ARGUMENTS)
+STAND_IN(pdpotri_, SCALIFT_DOUBLE, potrf, (POTRF_PARAMETERS), POTRF_ARGUMENTS)
+STAND_IN(pcpotri_, SCALIFT_COMPLEX_FLOAT, potrf, (POTRF_PARAMETERS), POTRF_ARGUMENTS)
+STAND_IN(pzpotri_, SCALIFT_COMPLEX_DOUBLE, potrf, (POTRF_PARAMETERS), POTRF_ARGUMENTS)
 
 #define POTRS_PARAMETERS                                                                      \
   letter uplo, integer n, integer nrhs, const void *a, integer ia, integer ja, integer desca, \

@@ -1,5 +1,5 @@
 /* LU and its solvers. */
-#include "operands.h"
+#include "workspace.h"
 
 #define GETRF_PARAMETERS \
   integer m, integer n, void *a, integer ia, integer ja, integer desca, int *ipiv, int *info
@@ -59,3 +59,47 @@ STAND_IN(psgesv_, SCALIFT_FLOAT, gesv, (GESV_PARAMETERS), GESV_ARGUMENTS)
 STAND_IN(pdgesv_, SCALIFT_DOUBLE, gesv, (GESV_PARAMETERS), GESV_ARGUMENTS)
 STAND_IN(pcgesv_, SCALIFT_COMPLEX_FLOAT, gesv, (GESV_PARAMETERS), GESV_ARGUMENTS)
 STAND_IN(pzgesv_, SCALIFT_COMPLEX_DOUBLE, gesv, (GESV_PARAMETERS), GESV_ARGUMENTS)
+
+#define GETRI_PARAMETERS                                                                  \
+  integer n, void *a, integer ia, integer ja, integer desca, const int *ipiv, void *work, \
+      integer lwork, int *iwork, integer liwork, int *info
+#define GETRI_ARGUMENTS n, a, ia, ja, desca, ipiv, work, lwork, iwork, liwork, info
+
+static int64_t least_common_multiple(int64_t a, int64_t b) {
+  int64_t multiple = a;
+  while (multiple % b != 0) multiple += a;
+  return multiple;
+}
+
+static workspace_sizes least_for_getri(const stand_in *call, const scalift_matrix *A) {
+  int64_t nb = A->cols.block, p = call->shape[0], q = call->shape[1],
+          padded = A->rows.extent + nb * p;
+  int64_t integers = my_count(call, A->cols, SL_OVER_COLS, A->cols.extent) + nb;
+  if (p != q) { /* The pivots are transposed in it. */
+    int64_t blocks = sl_ceil_div(my_count(call, A->rows, SL_OVER_ROWS, padded), nb);
+    integers = my_count(call, A->cols, SL_OVER_COLS, padded) +
+               nb * sl_max(sl_ceil_div(blocks, least_common_multiple(p, q) / p), 1);
+  }
+  return (workspace_sizes){.elements = nb * my_part(call, A->rows, SL_OVER_ROWS),
+                           .integers = integers};
+}
+
+static void getri(routine *called, GETRI_PARAMETERS) {
+  stand_in call;
+  workspace space = {.work = work, .lwork = lwork, .iwork = iwork, .liwork = liwork};
+  if (enter_with_workspace(&call, called, desca, &space)) {
+    scalift_matrix A = factored_matrix(&call, *n, *n, a, ia, ja, desca);
+    if (is_valid_so_far(&call)) require_workspace(&call, &space, least_for_getri(&call, &A));
+    if (scalift_getri(A, ipiv, info) == SCALIFT_OK) {
+      report_workspace(&call, &space);
+      return;
+    }
+  }
+  FORWARD(&call, (GETRI_PARAMETERS), GETRI_ARGUMENTS);
+  round_query_up(&call, &space);
+}
+
+STAND_IN(psgetri_, SCALIFT_FLOAT, getri, (GETRI_PARAMETERS), GETRI_ARGUMENTS)
+STAND_IN(pdgetri_, SCALIFT_DOUBLE, getri, (GETRI_PARAMETERS), GETRI_ARGUMENTS)
+STAND_IN(pcgetri_, SCALIFT_COMPLEX_FLOAT, getri, (GETRI_PARAMETERS), GETRI_ARGUMENTS)
+STAND_IN(pzgetri_, SCALIFT_COMPLEX_DOUBLE, getri, (GETRI_PARAMETERS), GETRI_ARGUMENTS)

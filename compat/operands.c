@@ -1,16 +1,14 @@
 #include "operands.h"
 
-#include <complex.h>
-
 #include "api/matrix.h"
 
 scalift_scalar scalar(const stand_in *call, const void *value) {
-  switch (call->routine->type) {
-    case SCALIFT_FLOAT: return *(const float *)value;
-    case SCALIFT_DOUBLE: return *(const double *)value;
-    case SCALIFT_COMPLEX_FLOAT: return *(const float complex *)value;
-    default: return *(const double complex *)value;
-  }
+  sl_scalar parts = sl_element((sl_type)call->routine->type, value, 0);
+  return __builtin_complex(parts.re, parts.im);
+}
+
+double real(const stand_in *call, const void *value) {
+  return sl_element(sl_real_type((sl_type)call->routine->type), value, 0).re;
 }
 
 scalift_matrix pblas_matrix(const stand_in *call, int rows, int cols, const void *data, integer row,
@@ -20,8 +18,24 @@ scalift_matrix pblas_matrix(const stand_in *call, int rows, int cols, const void
   return scalift_submatrix(whole, *row, *col, rows, cols);
 }
 
+scalift_matrix pblas_operand(const stand_in *call, letter trans, int rows, int cols,
+                             const void *data, integer row, integer col, integer descriptor) {
+  bool plain = is_letter(trans, 'N');
+  return pblas_matrix(call, plain ? rows : cols, plain ? cols : rows, data, row, col, descriptor);
+}
+
 static sl_axis axis_of(const stand_in *call, scalift_dimension dimension, sl_direction direction) {
   return sl_axis_of(dimension, call->shape[direction], call->place[direction], direction);
+}
+
+int64_t my_count(const stand_in *call, scalift_dimension dimension, sl_direction direction,
+                 int64_t extent) {
+  return sl_local_before(axis_of(call, dimension, direction), extent);
+}
+
+int64_t my_part(const stand_in *call, scalift_dimension dimension, sl_direction direction) {
+  return sl_local_extent(
+      sl_axis_part(axis_of(call, dimension, direction), dimension.start - 1, dimension.count));
 }
 
 /* Block sizes and sources that can be computed with. */
@@ -30,9 +44,8 @@ static bool has_layout(const scalift_matrix *A) {
          A->rows.source >= 0 && A->cols.source >= 0;
 }
 
-/* Outside PBLAS there is only descriptor type 1, and LLD is checked for an empty call too. */
-static scalift_matrix plain_matrix(const stand_in *call, int rows, int cols, const void *data,
-                                   integer row, integer col, integer descriptor) {
+scalift_matrix plain_matrix(const stand_in *call, int rows, int cols, const void *data, integer row,
+                            integer col, integer descriptor) {
   if (descriptor[0] != 1) { /* It may have only nine integers all the same. */
     require(call, false);
     return pblas_matrix(call, rows, cols, data, row, col, (const int[]){0, call->context});

@@ -3,14 +3,26 @@
  * it. */
 #pragma once
 
+#include "layout/axis.h"
 #include "stand_in.h"
 
 static inline bool is_letter(letter option, char upper) { return (*option & ~0x20) == upper; }
 
 scalift_scalar scalar(const stand_in *call, const void *value);
 
+/* A real number of the routine's precision. */
+double real(const stand_in *call, const void *value);
+
 /* PBLAS takes any layout. */
 scalift_matrix pblas_matrix(const stand_in *call, int rows, int cols, const void *data, integer row,
+                            integer col, integer descriptor);
+
+/* The same, with the sizes of op(A). */
+scalift_matrix pblas_operand(const stand_in *call, letter trans, int rows, int cols,
+                             const void *data, integer row, integer col, integer descriptor);
+
+/* Outside PBLAS there is only descriptor type 1, and LLD is checked for an empty call too. */
+scalift_matrix plain_matrix(const stand_in *call, int rows, int cols, const void *data, integer row,
                             integer col, integer descriptor);
 
 /* A matrix to factor, or its factors: square blocks, and a start on a block's corner. */
@@ -20,3 +32,9 @@ scalift_matrix factored_matrix(const stand_in *call, int rows, int cols, const v
 /* Right sides, whose rows must be dealt like those of A. */
 scalift_matrix right_sides(const stand_in *call, scalift_matrix A, int cols, const void *data,
                            integer row, integer col, integer descriptor);
+
+/* NUMROC, for a valid dimension: how many of its first `extent` indices this rank has, and how many
+ * of those that the call names. */
+int64_t my_count(const stand_in *call, scalift_dimension dimension, sl_direction direction,
+                 int64_t extent);
+int64_t my_part(const stand_in *call, scalift_dimension dimension, sl_direction direction);

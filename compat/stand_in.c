@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "comm/grid.h"
 #include "runtime/clock.h"
 
 /* Weak, so that the linker exports them from a program that has a static BLACS. */
@@ -52,7 +53,12 @@ static bool refuse(stand_in *call, sl_reason reason) {
   return false;
 }
 
-bool enter(stand_in *call, routine *called, integer descriptor) {
+bool find_place(int context, int shape[2], int place[2]) {
+  blacs.gridinfo(&context, &shape[0], &shape[1], &place[0], &place[1]);
+  return place[0] >= 0 && place[0] < shape[0] && place[1] >= 0 && place[1] < shape[1];
+}
+
+bool enter_context(stand_in *call, routine *called, integer context) {
   *call = (stand_in){.routine = called, .counted = forwarding_depth == 0};
   if (!call->counted) return false;
   sl_tally *tally = tally_of(called);
@@ -61,10 +67,8 @@ bool enter(stand_in *call, routine *called, integer descriptor) {
     scalift_private_want_report();
     return refuse(call, SL_WIDE_INTEGERS);
   }
-  call->context = descriptor[1];
-  blacs.gridinfo(&call->context, &call->shape[0], &call->shape[1], &call->place[0],
-                 &call->place[1]);
-  if (call->shape[0] < 1 || call->place[0] < 0) return refuse(call, SL_OUTSIDE_GRID);
+  call->context = *context;
+  if (!find_place(call->context, call->shape, call->place)) return refuse(call, SL_OUTSIDE_GRID);
   int communicator;
   blacs.get(&call->context, &(int){10}, &communicator);
   call->grid = scalift_private_offer(MPI_Comm_f2c(communicator), call->shape, call->place, tally);
@@ -72,7 +76,14 @@ bool enter(stand_in *call, routine *called, integer descriptor) {
 }
 
 void require(const stand_in *call, bool condition) {
-  if (!condition) scalift_private_reject(call->grid);
+  if (!condition && is_valid_so_far(call)) call->grid->offer.objection = SL_INVALID;
+}
+
+bool is_valid_so_far(const stand_in *call) { return call->grid->offer.objection == SL_NO_PROBLEM; }
+
+void mark_as_query(stand_in *call) {
+  call->is_query = true;
+  call->grid->offer.objection = SL_QUERY;
 }
 
 sl_function start_forwarding(stand_in *call) {

@@ -7,6 +7,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <string.h>
 
 #include "api/stand_in.h"
 #include "runtime/symbols.h"
@@ -35,15 +36,30 @@ typedef struct {
   routine *routine;
   scalift_grid *grid;
   int context, shape[2], place[2];
-  bool counted;
+  bool counted, is_query;
   double forwarded_at;
 } stand_in;
 
-/* Returns whether the call may be offered. No argument but `descriptor` may be read before. */
-bool enter(stand_in *call, routine *called, integer descriptor);
+/* For a family that serves several routines. */
+static inline bool is_named(const routine *called, const char *name) {
+  return strncmp(called->symbol + 2, name, strlen(name)) == 0;
+}
+
+/* Returns whether the call may be offered. No argument may be read before, since its size is not
+ * known. */
+bool enter_context(stand_in *call, routine *called, integer context);
+static inline bool enter(stand_in *call, routine *called, integer descriptor) {
+  return enter_context(call, called, descriptor + 1);
+}
+
+/* After `enter`. Returns whether this rank is in the context's grid. */
+bool find_place(int context, int shape[2], int place[2]);
 
 /* Unless the condition holds on all ranks, the reference gets the call, and reports the error. */
 void require(const stand_in *call, bool condition);
+bool is_valid_so_far(const stand_in *call);
+/* A query is voted on like an error, since only one rank may have made it. */
+void mark_as_query(stand_in *call);
 
 sl_function start_forwarding(stand_in *call);
 void end_forwarding(const stand_in *call);

@@ -93,9 +93,57 @@ scalift_matrix scalift_submatrix(scalift_matrix A, int64_t row, int64_t col, int
 scalift_status scalift_gemm(char trans_a, char trans_b, scalift_scalar alpha, scalift_matrix A,
                             scalift_matrix B, scalift_scalar beta, scalift_matrix C);
 
+/* C = alpha A B + beta C for side 'L', or alpha B A + beta C for 'R', with a symmetric or Hermitian
+ * A */
+scalift_status scalift_symm(char side, char uplo, scalift_scalar alpha, scalift_matrix A,
+                            scalift_matrix B, scalift_scalar beta, scalift_matrix C);
+scalift_status scalift_hemm(char side, char uplo, scalift_scalar alpha, scalift_matrix A,
+                            scalift_matrix B, scalift_scalar beta, scalift_matrix C);
+
+/* One triangle of C = alpha op(A) op(A)^T + beta C, or the same with ^H */
+scalift_status scalift_syrk(char uplo, char trans, scalift_scalar alpha, scalift_matrix A,
+                            scalift_scalar beta, scalift_matrix C);
+scalift_status scalift_herk(char uplo, char trans, double alpha, scalift_matrix A, double beta,
+                            scalift_matrix C);
+
+/* One triangle of C = S + S^T + beta C with S = alpha op(A) op(B)^T, or the same with ^H */
+scalift_status scalift_syr2k(char uplo, char trans, scalift_scalar alpha, scalift_matrix A,
+                             scalift_matrix B, scalift_scalar beta, scalift_matrix C);
+scalift_status scalift_her2k(char uplo, char trans, scalift_scalar alpha, scalift_matrix A,
+                             scalift_matrix B, double beta, scalift_matrix C);
+
+/* B = alpha op(A) B for side 'L', or alpha B op(A) for 'R', with a triangular A */
+scalift_status scalift_trmm(char side, char uplo, char trans, char diag, scalift_scalar alpha,
+                            scalift_matrix A, scalift_matrix B);
 /* B = alpha op(A)^-1 B for side 'L', or alpha B op(A)^-1 for 'R', with a triangular A */
 scalift_status scalift_trsm(char side, char uplo, char trans, char diag, scalift_scalar alpha,
                             scalift_matrix A, scalift_matrix B);
+
+/* B = op(A)^-1 B and A = A^-1, with a triangular A. Here and in the other inverses, `info` is 0, or
+ * the position of the first zero on the diagonal, and then nothing is changed. */
+scalift_status scalift_trtrs(char uplo, char trans, char diag, scalift_matrix A, scalift_matrix B,
+                             int *info);
+scalift_status scalift_trtri(char uplo, char diag, scalift_matrix A, int *info);
+
+/* C = alpha op(A) + beta C: all of it, or the trapezoid on one side of the diagonal. A and C may be
+ * the same matrix if op is 'N', and must not overlap otherwise. */
+scalift_status scalift_geadd(char trans, scalift_scalar alpha, scalift_matrix A,
+                             scalift_scalar beta, scalift_matrix C);
+scalift_status scalift_tradd(char uplo, char trans, scalift_scalar alpha, scalift_matrix A,
+                             scalift_scalar beta, scalift_matrix C);
+/* C = alpha A^T + beta C, or the same with ^H */
+scalift_status scalift_tran(scalift_scalar alpha, scalift_matrix A, scalift_scalar beta,
+                            scalift_matrix C);
+scalift_status scalift_tranc(scalift_scalar alpha, scalift_matrix A, scalift_scalar beta,
+                             scalift_matrix C);
+
+/* B = A, between any two grids whose ranks are in `all`. Collective over `all`. A rank outside a
+ * matrix's grid passes a matrix with a NULL grid. */
+scalift_status scalift_gemr2d(scalift_grid *all, scalift_matrix A, scalift_matrix B);
+/* The same for a trapezoid. Its diagonal starts in the first corner or ends in the last, whichever
+ * leaves more in it. */
+scalift_status scalift_trmr2d(scalift_grid *all, char uplo, char diag, scalift_matrix A,
+                              scalift_matrix B);
 
 /* A = P L U. `ipiv` is ScaLAPACK's: a host array, dealt like the rows of the whole of A and copied
  * in every process column. `info` is 0, or the position of the first zero pivot. */
@@ -104,6 +152,8 @@ scalift_status scalift_getrf(scalift_matrix A, int *ipiv, int *info);
 scalift_status scalift_getrs(char trans, scalift_matrix A, const int *ipiv, scalift_matrix B);
 /* Both. B is left alone if `info` is not 0. */
 scalift_status scalift_gesv(scalift_matrix A, int *ipiv, scalift_matrix B, int *info);
+/* A = A^-1, from the factors */
+scalift_status scalift_getri(scalift_matrix A, const int *ipiv, int *info);
 
 /* A = L L^H or U^H U. `info` is 0, or the order of the first minor that is not positive definite.
  */
@@ -112,6 +162,8 @@ scalift_status scalift_potrf(char uplo, scalift_matrix A, int *info);
 scalift_status scalift_potrs(char uplo, scalift_matrix A, scalift_matrix B);
 /* Both. B is left alone if `info` is not 0. */
 scalift_status scalift_posv(char uplo, scalift_matrix A, scalift_matrix B, int *info);
+/* One triangle of A^-1, from the factor */
+scalift_status scalift_potri(char uplo, scalift_matrix A, int *info);
 
 #pragma GCC visibility pop
 

@@ -4,23 +4,15 @@ target_include_directories(scalift_basics PUBLIC .)
 target_link_libraries(scalift_basics PUBLIC ${CMAKE_DL_LIBS})
 
 add_library(scalift_host OBJECT backend/host/blas.c backend/host/host.c backend/host/kernels.c
-                                backend/host/queue.c)
+                                backend/host/queue.c backend/host/shuffle.c backend/host/vector.c)
 target_link_libraries(scalift_host PUBLIC scalift_basics)
 list(FILTER LAPACK_LIBRARIES INCLUDE REGEX "\\.so")
 list(TRANSFORM LAPACK_LIBRARIES REPLACE "(.+)" "\"\\1\"," OUTPUT_VARIABLE lapack_files)
 list(JOIN lapack_files "" lapack_files)
 target_compile_definitions(scalift_host PRIVATE "SL_LAPACK_FILES=${lapack_files}")
 
-add_library(scalift_core OBJECT
-  algorithms/cholesky.c algorithms/gemm.c algorithms/job.c algorithms/local.c algorithms/lu.c
-  algorithms/panels.c algorithms/permute.c algorithms/trsm.c
-  api/arguments.c api/call.c api/cholesky.c api/forecast.c api/gemm.c api/grid.c api/lu.c
-  api/matrix.c api/pivots.c api/place.c api/route.c api/stand_in.c api/trsm.c
-  backend/device.c backend/driver.c backend/modules.c
-  comm/grid.c comm/leaders.c comm/ring.c comm/survey.c comm/team.c comm/transport_mpi.c
-  comm/transport_nccl.c
-  move/flow.c move/holder.c move/mover.c move/plan.c
-  runtime/report.c runtime/settings.c)
+file(GLOB core_sources CONFIGURE_DEPENDS algorithms/*.c api/*.c backend/*.c comm/*.c move/*.c)
+add_library(scalift_core OBJECT ${core_sources} runtime/report.c runtime/settings.c)
 target_include_directories(scalift_core PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(scalift_core PUBLIC scalift_basics MPI::MPI_C m)
 

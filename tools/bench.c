@@ -10,7 +10,22 @@
 #include "client/gpu.h"
 #include "client/problem.h"
 
-enum { ROUTINE, N, NB, GRID, OPTIONS, K, OFFSET, REPEAT, NO_REFERENCE, DEVICE, CSV, OVERHEAD };
+enum {
+  ROUTINE,
+  N,
+  NB,
+  GRID,
+  OPTIONS,
+  K,
+  OFFSET,
+  TO_NB,
+  TO_GRID,
+  REPEAT,
+  NO_REFERENCE,
+  DEVICE,
+  CSV,
+  OVERHEAD
+};
 
 static flag flags[] = {
     [ROUTINE] = {"routine", "pdgemm,pdtrsm,pdgetrf,pdpotrf", "ScaLAPACK's names", false},
@@ -20,12 +35,15 @@ static flag flags[] = {
     [OPTIONS] = {"options", "", "the routine's letters, such as NT; else the first of each", false},
     [K] = {"k", "", "right sides, or gemm's inner dimension, up to n; else n", false},
     [OFFSET] = {"offset", "0", "rows and columns before the operands of PBLAS routines", false},
+    [TO_NB] = {"to-nb", "", "the block size of the last operand of PBLAS and gemr2d; else nb",
+               false},
+    [TO_GRID] = {"to-grid", "", "the grid of gemr2d's target; else the same", false},
     [REPEAT] = {"repeat", "3", "timed calls after the first, of which the quickest counts", false},
     [NO_REFERENCE] = {"no-reference", NULL, "skip the reference, which is slow", true},
     [DEVICE] = {"device", NULL, "pass device arrays; needs SCALIFT_OFFLOAD=always", true},
     [CSV] = {"csv", NULL, "print comma-separated values", true},
     [OVERHEAD] = {"overhead", NULL, "instead, time what forwarding adds to a tiny pdgemm", true},
-    {NULL},
+    {0},
 };
 
 typedef struct {
@@ -63,7 +81,8 @@ static problem problem_at(long combination) {
   choose_options(&p);
   for (int i = 0; i < MOST_OPERANDS; i++) {
     layout *l = &p.operands[i].layout;
-    *l = square_blocks(nb);
+    bool is_target = i == operand_count(p.routine) - 1 && !takes(p.routine, 'i');
+    *l = square_blocks(is_target && *flags[TO_NB].value ? number(TO_NB, 1) : nb);
     if (!takes(p.routine, 'i')) l->rows.before = l->cols.before = number(OFFSET, 0);
   }
   return p;
@@ -115,9 +134,13 @@ static double timed_call(problem *p, const client_grid *grid, int context, bool 
 }
 
 /* Puts back what the last call overwrote. Device arrays have their inputs on the host still. */
-static void restore_inputs(problem *p) {
+static void restore_inputs(problem *p, int context) {
   if (flags[DEVICE].value) {
     move_arrays(p, TO_GPU);
+    return;
+  }
+  if (p->routine->factored_by && !uses_factors(p->routine)) {
+    fill_problem(p, context);
     return;
   }
   for (int i = 0; i < operand_count(p->routine); i++) {
@@ -133,7 +156,7 @@ static void time_scalift(problem *p, const client_grid *grid, result *r) {
   r->first = timed_call(p, grid, grid->context, &r->served);
   r->later = INFINITY;
   for (int run = 0; run < number(REPEAT, 1); run++) {
-    restore_inputs(p);
+    restore_inputs(p, grid->context);
     r->later = fmin(r->later, timed_call(p, grid, grid->context, &r->served));
   }
   r->contexts = has_gpu_context();
@@ -151,7 +174,7 @@ static double stored_bytes(const matrix *M) {
 
 /* V and T. They come after Scalift's calls, so that its first one finds the GPU cold. */
 static void time_floor(const problem *p, result *r) {
-  const client_gpu *gpu = load_gpu();
+  const client_gpu *gpu = flops_of(p) > 0 ? load_gpu() : NULL;
   if (!gpu) return;
   static double in_rate, out_rate;
   if (in_rate == 0) {
@@ -160,8 +183,7 @@ static void time_floor(const problem *p, result *r) {
             out_rate / 1e9);
   }
   r->vendor =
-      gpu->vendor_seconds(p->routine->name, p->type, p->options, p->n, p->k, number(REPEAT, 1))
-          ?: NAN;
+      gpu->vendor_seconds(p->routine->name, p->type, p->options, p->n, p->k, number(REPEAT, 1));
   r->transfer = 0;
   for (int i = 0; i < operand_count(p->routine) && !flags[DEVICE].value; i++) {
     const matrix *M = &p->operands[i];
@@ -174,7 +196,7 @@ static result measure(problem *p, const client_grid *grid) {
   create_problem(p, grid);
   time_scalift(p, grid, &r);
   if (!flags[NO_REFERENCE].value) {
-    fill_problem(p, grid->reference_context);
+    fill_problem(p, grid->context);
     r.reference = timed_call(p, grid, grid->reference_context, &(bool){false});
   }
   if (world_rank() == 0) time_floor(p, &r);
@@ -273,6 +295,11 @@ int main(int argc, char **argv) {
   int shape[2];
   grid_shape(&flags[GRID], item_at(flags[GRID].value, 0), shape);
   client_grid grid = open_grid(shape[0], shape[1], 'R');
+  client_grid target = grid;
+  if (*flags[TO_GRID].value) {
+    grid_shape(&flags[TO_GRID], item_at(flags[TO_GRID].value, 0), shape);
+    target = open_part_of(&grid, shape[0], shape[1], 'R');
+  }
   if (flags[OVERHEAD].value) {
     if (grid.comm != MPI_COMM_NULL) print_overhead(&grid);
     rows = 0;
@@ -280,6 +307,7 @@ int main(int argc, char **argv) {
   bool all_right = true;
   for (long i = 0; i < rows && grid.comm != MPI_COMM_NULL; i++) {
     problem p = problem_at(i);
+    if (takes(p.routine, 'g')) p.target_grid = &target;
     result r = measure(&p, &grid);
     if (world_rank() == 0) print_row(&p, &grid, &r, i == 0);
     all_right &= r.residual <= MOST_RESIDUAL;

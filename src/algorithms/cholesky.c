@@ -1,28 +1,17 @@
 #include "algorithms/cholesky.h"
 
-#include "algorithms/local.h"
 #include "algorithms/panels.h"
-#include "algorithms/trsm.h"
+#include "algorithms/symmetric.h"
+#include "algorithms/triangular.h"
 
 static sl_view diagonal_tile(const sl_job *job, sl_view A, int64_t k) {
   int64_t size = sl_min(job->tile, A.cols.extent - k);
   return sl_part(A, k, k, size, size);
 }
 
-/* C -= L L^H, in columns [first, last) of the lower triangle. L is there twice: dealt like the rows
- * of C, and like its columns. */
-static void update_lower(sl_job *job, sl_stream stream, sl_view L, sl_view L_by_cols, sl_view C,
-                         int64_t first, int64_t last) {
-  int64_t step = sl_is_alone(job) ? last - first : job->tile;
-  for (int64_t j = first; j < last; j += step) {
-    int64_t width = sl_min(step, last - j);
-    sl_view column = sl_cols(C, j, width);
-    sl_local_herk(job, stream, SL_MINUS_ONE, sl_rows(L, j, width), SL_ONE,
-                  sl_rows(column, j, width));
-    sl_local_gemm(job, stream, SL_MINUS_ONE, sl_rows_from(L, j + width),
-                  sl_adjoint(sl_rows(L_by_cols, j, width)), SL_ONE,
-                  sl_rows_from(column, j + width));
-  }
+/* C -= L L^H */
+static sl_rank_update subtracting(sl_view L) {
+  return (sl_rank_update){.symmetry = SL_HERMITIAN, .alpha = SL_MINUS_ONE, .beta = SL_ONE, .A = L};
 }
 
 /* The leaders look at the tiles' INFO only at the end, so that the loop never waits for a GPU. */
@@ -47,9 +36,7 @@ int64_t sl_cholesky(sl_job *job, sl_view A) {
   sl_buffer by_rows[] = {sl_take_panel(job, A), sl_take_panel(job, A)};
   sl_buffer by_cols[] = {sl_take_panel_like(job, A, A.cols), sl_take_panel_like(job, A, A.cols)};
   sl_buffer scratch = sl_take_panel_like(job, A, A.cols);
-  for (int64_t k = 0; k < n; k += job->tile) {
-    sl_local_make_diagonal_real(job, SL_PANEL, diagonal_tile(job, A, k));
-  }
+  sl_local_make_diagonal_real(job, SL_PANEL, A);
   sl_event updated = {0};
   for (int64_t t = 0; t < tiles; t++) {
     sl_view A11 = diagonal_tile(job, A, t * job->tile);
@@ -62,7 +49,8 @@ int64_t sl_cholesky(sl_job *job, sl_view A) {
     /* L21 = A21 L11^-H */
     sl_view L11 = sl_share_rows(job, SL_PANEL, A11, scratch);
     if (sl_local_extent(A21.cols) > 0) {
-      sl_local_trsm(job, SL_PANEL, SL_LOWER, SL_NON_UNIT, SL_ONE, L11, sl_adjoint(A21));
+      sl_local_triangular(job, SL_PANEL, SL_TRSM, SL_LOWER, SL_NON_UNIT, SL_ONE, L11,
+                          sl_adjoint(A21));
     }
     sl_view L21 = sl_share(job, SL_PANEL, A21, by_rows[t % 2]);
     sl_view L21_by_cols = sl_redeal(job, SL_PANEL, L21, A22.cols, by_cols[t % 2], scratch);
@@ -70,8 +58,8 @@ int64_t sl_cholesky(sl_job *job, sl_view A) {
     int64_t ahead = sl_min(job->tile, left);
     sl_follow(job->device, SL_UPDATE, SL_PANEL);
     sl_wait(job->device, SL_PANEL, updated);
-    update_lower(job, SL_PANEL, L21, L21_by_cols, A22, 0, ahead);
-    update_lower(job, SL_UPDATE, L21, L21_by_cols, A22, ahead, left);
+    sl_update_lower(job, SL_PANEL, subtracting(L21), subtracting(L21_by_cols), A22, 0, ahead);
+    sl_update_lower(job, SL_UPDATE, subtracting(L21), subtracting(L21_by_cols), A22, ahead, left);
     updated = sl_record(job->device, SL_UPDATE);
   }
   int64_t info = first_failure(job, A, infos, infos_on_host);
@@ -86,7 +74,7 @@ int64_t sl_cholesky_columns(sl_job *job, sl_view A, int64_t first, int64_t count
   if (first > 0) {
     /* A11 -= L10 L10^H, and A21 -= L20 L10^H while A11 is factored */
     sl_local_make_diagonal_real(job, SL_PANEL, A11);
-    sl_local_herk(job, SL_PANEL, SL_MINUS_ONE, L10, SL_ONE, A11);
+    sl_local_rank_k(job, SL_PANEL, subtracting(L10), A11);
     sl_local_gemm(job, SL_UPDATE, SL_MINUS_ONE, L20, sl_adjoint(L10), SL_ONE, A21);
   }
   int64_t info = sl_cholesky(job, A11);
@@ -98,4 +86,11 @@ int64_t sl_cholesky_columns(sl_job *job, sl_view A, int64_t first, int64_t count
 void sl_cholesky_solve(sl_job *job, sl_view L, sl_view B) {
   sl_trsm(job, SL_LOWER, SL_NON_UNIT, SL_ONE, L, B);
   sl_trsm(job, SL_UPPER, SL_NON_UNIT, SL_ONE, sl_adjoint(L), B);
+}
+
+void sl_cholesky_invert(sl_job *job, sl_view L) {
+  sl_mark mark = sl_mark_memory(job);
+  /* A^-1 = L^-H L^-1 */
+  sl_square_triangle(job, sl_adjoint(sl_inverse_of_triangle(job, SL_LOWER, SL_NON_UNIT, L)), L);
+  sl_join(job, mark);
 }

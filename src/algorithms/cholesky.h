@@ -12,3 +12,6 @@ int64_t sl_cholesky_columns(sl_job *job, sl_view A, int64_t first, int64_t count
 
 /* B = (L L^H)^-1 B */
 void sl_cholesky_solve(sl_job *job, sl_view L, sl_view B);
+
+/* Replaces L by the lower triangle of (L L^H)^-1. */
+void sl_cholesky_invert(sl_job *job, sl_view L);

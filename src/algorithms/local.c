@@ -12,6 +12,7 @@ static sl_task for_plain_output(sl_task task) {
     blocks[i]->transposed ^= transposed;
     blocks[i]->conjugated ^= conjugated;
   }
+  if (transposed) task.band = sl_transposed_band(task.band);
   if (conjugated) {
     task.alpha = sl_conjugate(task.alpha);
     task.beta = sl_conjugate(task.beta);
@@ -30,11 +31,39 @@ static void submit(sl_job *job, sl_stream stream, sl_task task) {
   if (!is_empty(task.c)) sl_submit(job->device, stream, &task);
 }
 
+/* Submits an elementwise task on a band of C. A kernel sees local indices, so a matrix that is
+ * dealt goes tile by tile along its diagonal. The band's edges are at most 1 from that, or far. */
+static void submit_in_band(sl_job *job, sl_stream stream, sl_task task, sl_view A, sl_view C) {
+  sl_band band = task.band;
+  bool at_once = (band.low <= -SL_FAR && band.high >= SL_FAR) ||
+                 (!sl_is_dealt(C.rows) && !sl_is_dealt(C.cols));
+  int64_t m = C.rows.extent, n = C.cols.extent, step = at_once ? sl_max(m, n) : job->tile;
+  for (int64_t j = 0; j < n; j += step) {
+    int64_t width = sl_min(step, n - j), edges[] = {0, sl_min(j, m), sl_min(j + step, m), m};
+    const sl_band bands[] = {band.low <= -SL_FAR ? SL_WHOLE : SL_NOTHING, band,
+                             band.high >= SL_FAR ? SL_WHOLE : SL_NOTHING};
+    for (int i = 0; i < 3; i++) {
+      task.a = sl_local(sl_part(A, edges[i], j, edges[i + 1] - edges[i], width));
+      task.c = sl_local(sl_part(C, edges[i], j, edges[i + 1] - edges[i], width));
+      task.band = bands[i];
+      if (task.band.low <= task.band.high) submit(job, stream, for_plain_output(task));
+    }
+  }
+}
+
+void sl_local_add_band(sl_job *job, sl_stream stream, sl_band band, sl_scalar alpha, sl_view A,
+                       sl_scalar beta, sl_view C) {
+  submit_in_band(job, stream,
+                 (sl_task){.kernel = SL_ADD, .alpha = alpha, .beta = beta, .band = band}, A, C);
+}
+
 void sl_local_add(sl_job *job, sl_stream stream, sl_scalar alpha, sl_view A, sl_scalar beta,
                   sl_view C) {
-  sl_task task = {
-      .kernel = SL_ADD, .a = sl_local(A), .c = sl_local(C), .alpha = alpha, .beta = beta};
-  submit(job, stream, for_plain_output(task));
+  sl_local_add_band(job, stream, SL_WHOLE, alpha, A, beta, C);
+}
+
+void sl_local_fill(sl_job *job, sl_stream stream, sl_band band, sl_scalar value, sl_view C) {
+  submit_in_band(job, stream, (sl_task){.kernel = SL_FILL, .alpha = value, .band = band}, C, C);
 }
 
 void sl_local_copy(sl_job *job, sl_stream stream, sl_view from, sl_view to) {
@@ -45,15 +74,45 @@ void sl_local_scale(sl_job *job, sl_stream stream, sl_scalar beta, sl_view C) {
   if (!sl_is_one(beta)) sl_local_add(job, stream, SL_ZERO, C, beta, C);
 }
 
+/* My part of the diagonal from index k to the end of its tile, as a matrix of one row. */
+static sl_block diagonal_from(const sl_job *job, sl_view A, int64_t k) {
+  int64_t size = sl_min(job->tile, A.cols.extent - k);
+  sl_block tile = sl_local(sl_part(A, k, k, size, size));
+  return (sl_block){.type = A.type,
+                    .data = tile.data,
+                    .rows = 1,
+                    .cols = is_empty(tile) ? 0 : size,
+                    .ld = A.ld + 1};
+}
+
 void sl_local_make_diagonal_real(sl_job *job, sl_stream stream, sl_view A) {
-  if (!sl_is_complex(A.type) || is_empty(sl_local(A))) return;
-  sl_type real = sl_real_type(A.type);
-  sl_block imaginary_parts = {.type = real,
-                              .data = A.data + sl_size_of(real),
-                              .rows = 1,
-                              .cols = A.cols.extent,
-                              .ld = 2 * (A.ld + 1)};
-  submit(job, stream, (sl_task){.kernel = SL_ADD, .a = imaginary_parts, .c = imaginary_parts});
+  for (int64_t k = 0; k < A.cols.extent && sl_is_complex(A.type); k += job->tile) {
+    sl_block imaginary_parts = diagonal_from(job, A, k);
+    imaginary_parts.type = sl_real_type(A.type);
+    imaginary_parts.data += sl_size_of(imaginary_parts.type);
+    imaginary_parts.ld *= 2;
+    submit(job, stream, (sl_task){.kernel = SL_FILL, .c = imaginary_parts, .band = SL_WHOLE});
+  }
+}
+
+void sl_local_copy_diagonal(sl_job *job, sl_stream stream, sl_view A, char *vector) {
+  for (int64_t k = 0; k < A.cols.extent; k += job->tile) {
+    sl_block from = diagonal_from(job, A, k), to = from;
+    to.data = vector + k * sl_size_of(A.type);
+    to.ld = 1;
+    submit(job, stream,
+           (sl_task){.kernel = SL_ADD, .a = from, .c = to, .alpha = SL_ONE, .band = SL_WHOLE});
+  }
+}
+
+void sl_local_expand(sl_job *job, sl_stream stream, sl_symmetry symmetry, sl_view A,
+                     sl_view whole) {
+  if (sl_local_bytes(whole) == 0) return;
+  if (A.data != whole.data)
+    sl_local_add_band(job, stream, sl_band_of(SL_LOWER, SL_NON_UNIT), SL_ONE, A, SL_ZERO, whole);
+  sl_local_add_band(job, stream, sl_band_of(SL_UPPER, SL_UNIT), SL_ONE, sl_mirrored(symmetry, A),
+                    SL_ZERO, whole);
+  if (symmetry == SL_HERMITIAN) sl_local_make_diagonal_real(job, stream, whole);
 }
 
 void sl_local_gemm(sl_job *job, sl_stream stream, sl_scalar alpha, sl_view A, sl_view B,
@@ -72,23 +131,25 @@ void sl_local_gemm(sl_job *job, sl_stream stream, sl_scalar alpha, sl_view A, sl
   submit(job, stream, task);
 }
 
-void sl_local_herk(sl_job *job, sl_stream stream, sl_scalar alpha, sl_view A, sl_scalar beta,
-                   sl_view C) {
-  /* A Hermitian C is its own adjoint, so only its triangle depends on how it is stored. */
-  assert(!sl_is_complex(C.type) || C.transposed == C.conjugated);
-  sl_block c = sl_local(C.transposed ? sl_adjoint(C) : C);
+void sl_local_rank_k(sl_job *job, sl_stream stream, sl_rank_update update, sl_view C) {
+  static const sl_kernel kernels[2][2] = {
+      [SL_SYMMETRIC] = {SL_SYRK, SL_SYR2K}, [SL_HERMITIAN] = {SL_HERK, SL_HER2K}};
+  /* C is its own mirror image, so only its triangle depends on how it is stored. */
+  sl_block c = sl_local(C.transposed ? sl_mirrored(update.symmetry, C) : C);
+  assert(!c.conjugated);
   submit(job, stream,
-         (sl_task){.kernel = SL_HERK,
-                   .a = sl_local(A),
+         (sl_task){.kernel = kernels[update.symmetry][update.has_b],
+                   .a = sl_local(update.A),
+                   .b = sl_local(update.B),
                    .c = c,
-                   .alpha = alpha,
-                   .beta = beta,
+                   .alpha = update.alpha,
+                   .beta = update.beta,
                    .triangle = as_stored(SL_LOWER, C)});
 }
 
-void sl_local_trsm(sl_job *job, sl_stream stream, sl_triangle triangle, sl_diagonal diagonal,
-                   sl_scalar alpha, sl_view T, sl_view B) {
-  sl_task task = for_plain_output((sl_task){.kernel = SL_TRSM,
+void sl_local_triangular(sl_job *job, sl_stream stream, sl_kernel kernel, sl_triangle triangle,
+                         sl_diagonal diagonal, sl_scalar alpha, sl_view T, sl_view B) {
+  sl_task task = for_plain_output((sl_task){.kernel = kernel,
                                             .a = sl_local(T),
                                             .c = sl_local(B),
                                             .alpha = alpha,

@@ -8,18 +8,35 @@ void sl_local_add(sl_job *job, sl_stream stream, sl_scalar alpha, sl_view A, sl_
                   sl_view C);
 void sl_local_copy(sl_job *job, sl_stream stream, sl_view from, sl_view to);
 void sl_local_scale(sl_job *job, sl_stream stream, sl_scalar beta, sl_view C);
-/* Zeroes the imaginary parts on the diagonal of a square that one leader holds. */
+/* These touch a triangle, the diagonal or all of C, and nothing else. */
+void sl_local_add_band(sl_job *job, sl_stream stream, sl_band band, sl_scalar alpha, sl_view A,
+                       sl_scalar beta, sl_view C);
+void sl_local_fill(sl_job *job, sl_stream stream, sl_band band, sl_scalar value, sl_view C);
+
 void sl_local_make_diagonal_real(sl_job *job, sl_stream stream, sl_view A);
+/* Into a vector on the device that has room for the whole diagonal. */
+void sl_local_copy_diagonal(sl_job *job, sl_stream stream, sl_view A, char *vector);
+/* Both triangles from the lower one, for a square that one leader holds. `whole` may be A. */
+void sl_local_expand(sl_job *job, sl_stream stream, sl_symmetry symmetry, sl_view A, sl_view whole);
 
 /* C = alpha A B + beta C */
 void sl_local_gemm(sl_job *job, sl_stream stream, sl_scalar alpha, sl_view A, sl_view B,
                    sl_scalar beta, sl_view C);
-/* The lower triangle of C = alpha A A^H + beta C */
-void sl_local_herk(sl_job *job, sl_stream stream, sl_scalar alpha, sl_view A, sl_scalar beta,
-                   sl_view C);
-/* B = alpha T^-1 B */
-void sl_local_trsm(sl_job *job, sl_stream stream, sl_triangle triangle, sl_diagonal diagonal,
-                   sl_scalar alpha, sl_view T, sl_view B);
+
+/* C = alpha A A' + beta C, or with a B, alpha A B' + (alpha A B')' + beta C, in the lower triangle
+ */
+typedef struct {
+  sl_symmetry symmetry;
+  sl_scalar alpha, beta;
+  sl_view A, B;
+  bool has_b;
+} sl_rank_update;
+
+void sl_local_rank_k(sl_job *job, sl_stream stream, sl_rank_update update, sl_view C);
+
+/* B = alpha T^-1 B for SL_TRSM, or alpha T B for SL_TRMM */
+void sl_local_triangular(sl_job *job, sl_stream stream, sl_kernel kernel, sl_triangle triangle,
+                         sl_diagonal diagonal, sl_scalar alpha, sl_view T, sl_view B);
 
 /* The factorizations run on the panel stream. This is the workspace for matrices up to A's size. */
 sl_buffer sl_take_workspace(sl_job *job, sl_kernel kernel, sl_view A);

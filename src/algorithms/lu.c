@@ -5,7 +5,7 @@
 #include "algorithms/local.h"
 #include "algorithms/panels.h"
 #include "algorithms/permute.h"
-#include "algorithms/trsm.h"
+#include "algorithms/triangular.h"
 
 enum { PERMUTED_COLS = 1024 }; /* At a time, when all rows may move. */
 
@@ -79,7 +79,7 @@ static void update_columns(factorization *f, const updater *with, int64_t k, sl_
   sl_view A12 = sl_rows(columns, k, width), A22 = sl_rows_from(columns, k + width);
   sl_permute_rows(job, &with->permuter, f->swaps, columns);
   /* U12 = L11^-1 A12 */
-  sl_local_trsm(job, stream, SL_LOWER, SL_UNIT, SL_ONE, sl_rows(L, 0, width), A12);
+  sl_local_triangular(job, stream, SL_TRSM, SL_LOWER, SL_UNIT, SL_ONE, sl_rows(L, 0, width), A12);
   if (A22.rows.extent == 0) return;
   /* A22 -= L21 U12 */
   sl_view U12 = sl_share_rows(job, stream, A12, with->u_panel);
@@ -178,4 +178,14 @@ void sl_lu_solve(sl_job *job, sl_view LU, const int64_t *pivots, sl_view B) {
   sl_trsm(job, SL_LOWER, LU.transposed ? SL_NON_UNIT : SL_UNIT, SL_ONE, LU, B);
   sl_trsm(job, SL_UPPER, LU.transposed ? SL_UNIT : SL_NON_UNIT, SL_ONE, LU, B);
   if (LU.transposed) apply_pivots(job, pivots, true, B);
+}
+
+void sl_lu_invert(sl_job *job, sl_view LU_transposed, const int64_t *pivots) {
+  sl_mark mark = sl_mark_memory(job);
+  /* A^-T = P L^-T U^-T. This way round it is A^-1 A that is close to I, as with LAPACK. */
+  sl_view X = sl_inverse_of_triangle(job, SL_LOWER, SL_NON_UNIT, LU_transposed);
+  sl_trsm(job, SL_UPPER, SL_UNIT, SL_ONE, LU_transposed, X);
+  apply_pivots(job, pivots, true, X);
+  sl_local_copy(job, SL_UPDATE, X, LU_transposed);
+  sl_join(job, mark);
 }

@@ -40,27 +40,27 @@ sl_permuter sl_take_permuter(sl_job *job, sl_stream stream, sl_view A, int64_t r
   return permuter;
 }
 
+/* One pass of a counting sort. With `indices` NULL it only counts. */
+static void sort_rows(sl_permutation permutation, sl_axis rows, int64_t *places, int64_t *indices) {
+  for (int64_t to = 0; to < permutation.size; to++) {
+    int64_t from = permutation.source[to];
+    if (from == to) continue;
+    int giver = sl_owner(rows, from), taker = sl_owner(rows, to);
+    int64_t given = giver == rows.me ? places[taker]++ : -1;
+    int64_t taken = taker == rows.me ? places[rows.procs + giver]++ : -1;
+    if (indices && given >= 0) indices[given] = sl_local_before(rows, from);
+    if (indices && taken >= 0) indices[taken] = sl_local_before(rows, to);
+  }
+}
+
 /* Sorts my local rows that move into lists: those that go to each leader of my line, then those
  * that come from each. List i is indices[offsets[i]] up to indices[offsets[i + 1]]. */
 static void list_rows(const sl_permuter *permuter, sl_permutation permutation, sl_axis rows) {
   int64_t *offsets = permuter->offsets, lists = INT64_C(2) * rows.procs;
   for (int64_t i = 0; i < lists + 2; i++) offsets[i] = 0;
-  /* A counting sort: the first pass sizes the lists, and the second fills them. */
-  for (int pass = 0; pass < 2; pass++) {
-    for (int64_t to = 0; to < permutation.size; to++) {
-      int64_t from = permutation.source[to];
-      if (from == to) continue;
-      int giver = sl_owner(rows, from), taker = sl_owner(rows, to);
-      const int64_t list[] = {giver == rows.me ? taker : -1,
-                              taker == rows.me ? rows.procs + giver : -1};
-      for (int side = 0; side < 2; side++) {
-        if (list[side] < 0) continue;
-        int64_t place = offsets[list[side] + 2 - pass]++;
-        if (pass == 1) permuter->indices_on_host[place] = sl_local_before(rows, side ? to : from);
-      }
-    }
-    for (int64_t i = 2; i < lists + 2 && pass == 0; i++) offsets[i] += offsets[i - 1];
-  }
+  sort_rows(permutation, rows, offsets + 2, NULL);
+  for (int64_t i = 2; i < lists + 2; i++) offsets[i] += offsets[i - 1];
+  sort_rows(permutation, rows, offsets + 1, permuter->indices_on_host);
 }
 
 /* Where the rows of a list are packed. Those that stay on this leader never leave `outgoing`. */

@@ -23,11 +23,25 @@ sl_scalar sl_scalar_of(const sl_call *call, scalift_scalar value) {
   return sl_is_single(sl_type_of(call)) ? (sl_scalar){(float)scalar.re, (float)scalar.im} : scalar;
 }
 
+void sl_require_hermitian(sl_call *call, char uplo) {
+  call->options.uplo = sl_option(call, "uplo", uplo, "LU");
+  call->options.symmetry = SL_HERMITIAN;
+}
+
 void sl_require_system(sl_call *call) {
   const scalift_matrix *A = &call->matrices[SL_A], *B = &call->matrices[SL_B];
   sl_require(call, A->rows.count == A->cols.count, "A must be square");
   sl_require(call, call->matrix_count == 1 || B->rows.count == A->rows.count,
              "B must have as many rows as A");
+}
+
+sl_system sl_require_side(sl_call *call, char side) {
+  const scalift_matrix *A = &call->matrices[SL_A], *B = &call->matrices[SL_B];
+  bool left = (call->options.side = sl_option(call, "side", side, "LR")) == 'L';
+  int64_t order = (left ? B->rows : B->cols).count;
+  sl_require(call, A->rows.count == order && A->cols.count == order,
+             "A must be square, with the size of B's rows (side L) or columns (side R)");
+  return (sl_system){(double)order, (double)(left ? B->cols : B->rows).count};
 }
 
 void sl_require_info(sl_call *call, int *info) {
@@ -38,11 +52,11 @@ void sl_require_info(sl_call *call, int *info) {
 void sl_check_matrices(sl_call *call) {
   for (int i = 0; i < call->matrix_count && sl_ok(&call->problem); i++) {
     const scalift_matrix *M = &call->matrices[i];
-    const char *rule = M->grid != sl_grid_of(call)            ? "must be on the grid of A"
-                       : M->type != call->matrices[SL_A].type ? "must have the type of A"
-                                                              : sl_broken_rule(M);
+    const char *rule = !call->over && M->grid != sl_grid_of(call) ? "must be on the grid of A"
+                       : M->type != call->matrices[SL_A].type     ? "must have the type of A"
+                                                                  : sl_broken_rule(M);
     if (rule) {
-      sl_fail(&call->problem, SL_INVALID, "%c %s", 'A' + i, rule);
+      sl_fail(&call->problem, SL_INVALID, "%c %s", (call->letters ?: "ABC")[i], rule);
       return;
     }
     sl_view view = sl_view_of(M);
@@ -56,7 +70,7 @@ void sl_check_matrices(sl_call *call) {
 }
 
 int64_t sl_arguments_hash(const sl_call *call) {
-  uint64_t hash = sl_hash(SL_HASH_START, &call->options, sizeof call->options);
+  uint64_t hash = sl_hash(SL_HASH_START, &call->options, offsetof(sl_options, trans_b) + 1);
   hash = sl_hash(hash, call->name, strlen(call->name));
   int64_t choices[] = {sl_type_of(call), call->does_nothing, sl_is_zero(call->alpha),
                        sl_is_zero(call->beta)};

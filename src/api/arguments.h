@@ -8,8 +8,15 @@ void sl_require(sl_call *call, bool holds, const char *rule);
 char sl_option(sl_call *call, const char *name, char option, const char *letters);
 /* Rounded to the type of the call's matrices. */
 sl_scalar sl_scalar_of(const sl_call *call, scalift_scalar value);
+void sl_require_hermitian(sl_call *call, char uplo);
 /* A is square, and B, if there is one, has as many rows. */
 void sl_require_system(sl_call *call);
+typedef struct {
+  double order, sides;
+} sl_system;
+
+/* A is square, and fits on that side of B. Returns its order, and B's other size. */
+sl_system sl_require_side(sl_call *call, char side);
 /* Says where the call's INFO goes. */
 void sl_require_info(sl_call *call, int *info);
 
@@ -19,3 +26,7 @@ void sl_check_matrices(sl_call *call);
 int64_t sl_arguments_hash(const sl_call *call);
 
 static inline sl_triangle sl_triangle_of(char uplo) { return uplo == 'L' ? SL_LOWER : SL_UPPER; }
+
+static inline sl_band sl_stored_band(const sl_call *call) {
+  return sl_band_of(sl_triangle_of(call->options.uplo), SL_NON_UNIT);
+}

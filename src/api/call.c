@@ -52,10 +52,8 @@ static bool prepare(sl_call *call, sl_team *team) {
   sl_problem *problem = &call->problem;
   call->pivots = sl_new_array(sl_pivot_count(call), sizeof *call->pivots, problem);
   if (sl_ok(problem) && team->member >= 0 && sl_team_begin(team, problem)) reserve_memory(call);
-  /* A chunk is no larger than a tile that the user set, so small tests cut many chunks. */
-  int64_t tile = grid->settings.tile, chunk = tile ? sl_max(tile * tile, 256) : SL_FAR;
   if (sl_ok(problem)) {
-    call->mover = sl_mover_create(team, call->operands, call->matrix_count, chunk, problem);
+    call->mover = sl_mover_create(team, call->operands, call->matrix_count, problem);
   }
   return sl_agree(grid, problem) && (call->pivot_use != SL_READS_PIVOTS || sl_read_pivots(call));
 }
@@ -106,7 +104,7 @@ static void release(sl_call *call) {
   free(call->pivots);
 }
 
-static void serve(sl_call *call, sl_usage *usage) {
+static void serve_on_team(sl_call *call, sl_usage *usage) {
   if (!sl_accepts(call) || call->does_nothing) return;
   sl_team *team = sl_route(call);
   if (team && prepare(call, team)) {
@@ -152,7 +150,7 @@ scalift_status sl_execute(sl_call *call) {
   void *callers_context = sl_current_gpu_context();
   double start = sl_now();
   sl_usage usage = {0};
-  serve(call, &usage);
+  (call->serve ?: serve_on_team)(call, &usage);
   usage.seconds = sl_now() - start;
   sl_restore_gpu_context(callers_context);
   fesetenv(&callers_traps);

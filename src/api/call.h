@@ -8,9 +8,10 @@
 
 typedef enum { SL_NO_PIVOTS, SL_READS_PIVOTS, SL_WRITES_PIVOTS } sl_pivot_use;
 
-/* In upper case. */
+/* The letters are in upper case. */
 typedef struct {
   char side, uplo, diag, trans_a, trans_b;
+  sl_symmetry symmetry;
 } sl_options;
 
 typedef struct sl_call sl_call;
@@ -19,14 +20,20 @@ struct sl_call {
   const char *name;
   /* Places, computes and returns. It runs on the leaders, twice: see algorithms/job.h. */
   void (*run)(sl_call *call);
+  /* For a call that needs no team, in place of that. See api/move.h. */
+  void (*serve)(sl_call *call, sl_usage *usage);
+  void (*describe_move)(sl_call *call);
+  sl_band moved; /* Of the target. */
+  sl_grid *over; /* The ranks that take part, if the matrices have grids of their own. */
   int matrix_count;
-  scalift_matrix matrices[SL_MAX_OPERANDS]; /* A, B and C. */
+  scalift_matrix matrices[SL_MAX_OPERANDS];
+  const char *letters; /* Their names, if not A, B and C. */
   sl_options options;
   sl_scalar alpha, beta;
   sl_pivot_use pivot_use;
   int *ipiv, *info_argument;
   sl_cost cost;
-  bool does_nothing;
+  bool does_nothing, output_is_triangle;
   int64_t tile_alone; /* For a team of one. With 0, the matrices are one tile. */
   sl_problem problem;
 
@@ -44,7 +51,9 @@ struct sl_call {
 
 enum { SL_A, SL_B, SL_C };
 
-static inline sl_grid *sl_grid_of(const sl_call *call) { return call->matrices[SL_A].grid; }
+static inline sl_grid *sl_grid_of(const sl_call *call) {
+  return call->over ?: call->matrices[SL_A].grid;
+}
 static inline sl_type sl_type_of(const sl_call *call) { return (sl_type)call->matrices[SL_A].type; }
 
 /* Collective. */

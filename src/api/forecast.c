@@ -3,13 +3,14 @@
 #include <math.h>
 
 /* Round figures for a server with a data-centre GPU. docs/architecture.md has their origin. */
-static const double rank_flops = 15e9;     /* ScaLAPACK on one core, in double precision */
-static const double rank_bytes = 5e9;      /* one core's copies into the ring */
-static const double bus_bytes = 40e9;      /* one GPU's ring */
-static const double network_bytes = 10e9;  /* one node's link */
-static const double gpu_link_bytes = 20e9; /* between leaders */
-static const double call_seconds = 0.4e-3; /* votes and launches */
-static const double team_seconds = 5e-3;   /* the same, per doubling of the team */
+static const double rank_flops = 15e9;          /* ScaLAPACK on one core, in double precision */
+static const double rank_bytes = 5e9;           /* one core's copies into the ring */
+static const double reference_copy_bytes = 1e9; /* ScaLAPACK's redistributions, per core */
+static const double bus_bytes = 40e9;           /* one GPU's ring */
+static const double network_bytes = 10e9;       /* one node's link */
+static const double gpu_link_bytes = 20e9;      /* between leaders */
+static const double call_seconds = 0.4e-3;      /* votes and launches */
+static const double team_seconds = 5e-3;        /* the same, per doubling of the team */
 static const double serial_step_seconds = 3e-6;
 static const sl_gpu typical_gpu = {.memory = SL_FAR, .single_rate = 30e12, .double_rate = 30e12};
 enum { TYPICAL_RANKS_PER_GPU = 16 };
@@ -19,7 +20,8 @@ double sl_flops(const sl_cost *cost, sl_type type) {
 }
 
 double sl_cpu_seconds(const sl_grid *grid, const sl_cost *cost, sl_type type) {
-  return sl_flops(cost, type) / (grid->size * rank_flops * (sl_is_single(type) ? 2 : 1));
+  double computing = sl_flops(cost, type) / (rank_flops * (sl_is_single(type) ? 2 : 1));
+  return (computing + cost->copied * (double)sl_size_of(type) / reference_copy_bytes) / grid->size;
 }
 
 /* What one leader receives from the others. */

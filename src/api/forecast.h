@@ -8,6 +8,7 @@ typedef struct {
   double flops;
   double placed, returned; /* What crosses the bus. */
   double held;             /* What the working matrices hold. */
+  double copied;           /* By a call that does nothing else. */
   double serial_steps;     /* The columns that a factorization takes one by one. */
   /* The team passes `depth` columns of the one length and `depth` rows of the other. */
   double rows, cols, depth;

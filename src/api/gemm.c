@@ -1,6 +1,5 @@
 #include "algorithms/gemm.h"
 
-#include "algorithms/local.h"
 #include "api/arguments.h"
 #include "api/place.h"
 
@@ -21,18 +20,12 @@ static int largest(sizes s) {
   return s.n <= s.m ? SL_A : SL_B;
 }
 
-static sl_band read_of_c(const sl_call *call) {
-  return sl_is_zero(call->beta) ? SL_NOTHING : SL_WHOLE;
+static int still_operand(const sl_call *call) {
+  return sl_is_alone(&call->job) ? SL_C : largest(sizes_of(call));
 }
 
-static void run_without_product(sl_call *call) {
-  sl_view C = sl_place(call, SL_C, 'N', SL_OVER_ROWS, read_of_c(call));
-  sl_await_operands(call);
-  sl_local_scale(&call->job, SL_UPDATE, call->beta, C);
-  sl_return(call, SL_C, SL_WHOLE);
-}
-
-static void multiply(sl_call *call, int still, sl_view A, sl_view B, sl_view C) {
+static void multiply(sl_call *call, sl_view A, sl_view B, sl_view C) {
+  int still = still_operand(call);
   if (still == SL_C) {
     sl_gemm_keeping_c(&call->job, call->alpha, A, B, call->beta, C);
   } else if (still == SL_A) {
@@ -45,22 +38,13 @@ static void multiply(sl_call *call, int still, sl_view A, sl_view B, sl_view C) 
 
 static void run(sl_call *call) {
   /* What multiplies a still A or B is dealt across, so that the inner dimensions meet. */
-  int still = sl_is_alone(&call->job) ? SL_C : largest(sizes_of(call));
+  int still = still_operand(call);
   sl_view A = sl_place(call, SL_A, call->options.trans_a,
                        still == SL_B ? SL_OVER_COLS : SL_OVER_ROWS, SL_WHOLE);
   sl_view B = sl_place(call, SL_B, call->options.trans_b,
                        still == SL_A ? SL_OVER_COLS : SL_OVER_ROWS, SL_NOTHING);
   sl_view C = sl_place(call, SL_C, 'N', SL_OVER_ROWS, SL_NOTHING);
-  sl_slabs of_b = sl_cut_slabs(call, B, 8), of_c = sl_cut_slabs(call, C, 8);
-  for (int i = 0; i < of_c.count; i++) {
-    sl_fetch_region(call, SL_B, SL_WHOLE, of_b.regions[i]);
-    of_c.fetched[i] = sl_fetch_region(call, SL_C, read_of_c(call), of_c.regions[i]);
-  }
-  for (int i = 0; i < of_c.count; i++) {
-    sl_await_fetch(call, of_c.fetched[i]);
-    multiply(call, still, A, sl_slab_of(B, of_b.regions[i]), sl_slab_of(C, of_c.regions[i]));
-    sl_return_region(call, SL_C, SL_WHOLE, of_c.regions[i]);
-  }
+  sl_multiply_in_slabs(call, multiply, A, B, C);
 }
 
 static sl_cost cost_of(const sl_call *call) {
@@ -91,8 +75,8 @@ scalift_status scalift_gemm(char trans_a, char trans_b, scalift_scalar alpha, sc
              "op(A) must have as many columns as op(B) has rows");
   call.alpha = sl_scalar_of(&call, alpha);
   call.beta = sl_scalar_of(&call, beta);
-  call.run = sizes_of(&call).k == 0 ? run_without_product : run;
+  call.run = run;
   call.cost = cost_of(&call);
-  call.does_nothing = sl_is_empty(&C) || (sizes_of(&call).k == 0 && sl_is_one(call.beta));
+  sl_allow_for_no_product(&call, sizes_of(&call).k == 0);
   return sl_execute(&call);
 }

@@ -1,5 +1,6 @@
 #include "algorithms/lu.h"
 
+#include "algorithms/triangular.h"
 #include "api/arguments.h"
 #include "api/place.h"
 #include "api/solve_cost.h"
@@ -37,6 +38,14 @@ static void solve(sl_call *call) {
   sl_return(call, SL_B, SL_WHOLE);
 }
 
+static void invert(sl_call *call) {
+  sl_view LU = sl_place(call, SL_A, 'T', SL_OVER_ROWS, SL_WHOLE);
+  sl_await_operands(call);
+  if ((call->info = sl_first_zero(&call->job, LU))) return;
+  sl_lu_invert(&call->job, LU, call->pivots);
+  sl_return(call, SL_A, SL_WHOLE);
+}
+
 static scalift_status execute_factor(sl_call *call, int *ipiv, int *info) {
   call->run = factor;
   call->pivot_use = SL_WRITES_PIVOTS;
@@ -69,5 +78,16 @@ scalift_status scalift_getrs(char trans, scalift_matrix A, const int *ipiv, scal
                   .does_nothing = sl_is_empty(&B)};
   call.options.trans_a = sl_option(&call, "trans", trans, "NTC");
   sl_require_system(&call);
+  return sl_execute(&call);
+}
+
+scalift_status scalift_getri(scalift_matrix A, const int *ipiv, int *info) {
+  sl_call call = {.name = __func__,
+                  .run = invert,
+                  .matrix_count = 1,
+                  .matrices = {A},
+                  .pivot_use = SL_READS_PIVOTS,
+                  .ipiv = (int *)ipiv};
+  sl_describe_inverse(&call, 4.0 / 3, 2, info);
   return sl_execute(&call);
 }

@@ -1,5 +1,8 @@
 #include "api/place.h"
 
+#include "algorithms/local.h"
+#include "api/arguments.h"
+
 /* Narrower products fall short of the GPU's rate. */
 enum { NARROWEST_SLAB = 1024 };
 
@@ -30,7 +33,7 @@ static sl_transfer transfer_of(const sl_call *call, int operand, sl_band band, s
                        .band = band};
 }
 
-sl_ticket sl_fetch_region(sl_call *call, int operand, sl_band read, sl_region region) {
+static sl_ticket fetch_region(sl_call *call, int operand, sl_band read, sl_region region) {
   if (!sl_is_rehearsal(&call->job) && read.low <= read.high && !is_used_in_place(call, operand)) {
     sl_transfer transfer = transfer_of(call, operand, read, region);
     call->last_fetch = sl_fetch(call->mover, &transfer, SL_ONE, SL_ZERO);
@@ -48,11 +51,17 @@ sl_view sl_place(sl_call *call, int operand, char op, sl_direction rows_over, sl
     working = sl_take_matrix(job, working.type, working.rows, working.cols);
   }
   call->placed[operand] = sl_apply(op, working);
-  sl_fetch_region(call, operand, read, all_of(call->placed[operand]));
+  fetch_region(call, operand, read, all_of(call->placed[operand]));
   return call->placed[operand];
 }
 
-sl_slabs sl_cut_slabs(const sl_call *call, sl_view matrix, int most) {
+sl_view sl_place_as_lower(sl_call *call, int operand, sl_band read) {
+  return sl_place(call, operand, (char)(call->options.uplo == 'L' ? 'N' : sl_mirror_op(call)),
+                  SL_OVER_ROWS, read);
+}
+
+/* It stays whole where slabs would not pay. */
+static sl_slabs cut_slabs(const sl_call *call, sl_view matrix, int most) {
   /* In a team, no fetch may be under way during the compute: see sl_await_fetch. */
   if (!sl_is_alone(&call->job) || any_is_used_in_place(call)) most = 1;
   int64_t n = matrix.cols.extent, unit = sl_min(call->job.tile, NARROWEST_SLAB);
@@ -61,6 +70,13 @@ sl_slabs sl_cut_slabs(const sl_call *call, sl_view matrix, int most) {
   for (int64_t col = 0; col < n; col += width) {
     slabs.regions[slabs.count++] = (sl_region){0, col, matrix.rows.extent, sl_min(width, n - col)};
   }
+  return slabs;
+}
+
+sl_slabs sl_fetch_slabs(sl_call *call, int operand, sl_band read, int most) {
+  sl_slabs slabs = cut_slabs(call, call->placed[operand], most);
+  for (int i = 0; i < slabs.count; i++)
+    slabs.fetched[i] = fetch_region(call, operand, read, slabs.regions[i]);
   return slabs;
 }
 
@@ -98,4 +114,35 @@ void sl_return_region(sl_call *call, int operand, sl_band written, sl_region reg
 
 void sl_return(sl_call *call, int operand, sl_band written) {
   sl_return_region(call, operand, written, all_of(call->placed[operand]));
+}
+
+void sl_multiply_in_slabs(sl_call *call, sl_product *multiply, sl_view A, sl_view B, sl_view C) {
+  sl_slabs of_b = cut_slabs(call, B, 8), of_c = cut_slabs(call, C, 8);
+  for (int i = 0; i < of_c.count; i++) {
+    fetch_region(call, SL_B, SL_WHOLE, of_b.regions[i]);
+    of_c.fetched[i] =
+        fetch_region(call, SL_C, sl_is_zero(call->beta) ? SL_NOTHING : SL_WHOLE, of_c.regions[i]);
+  }
+  for (int i = 0; i < of_c.count; i++) {
+    sl_await_fetch(call, of_c.fetched[i]);
+    multiply(call, A, sl_slab_of(B, of_b.regions[i]), sl_slab_of(C, of_c.regions[i]));
+    sl_return_region(call, SL_C, SL_WHOLE, of_c.regions[i]);
+  }
+}
+
+static void scale_output(sl_call *call) {
+  int output = call->matrix_count - 1;
+  sl_band band = call->output_is_triangle ? sl_stored_band(call) : SL_WHOLE;
+  sl_view C = sl_place(call, output, 'N', SL_OVER_ROWS, sl_is_zero(call->beta) ? SL_NOTHING : band);
+  sl_await_operands(call);
+  if (call->output_is_triangle && call->options.symmetry == SL_HERMITIAN)
+    sl_local_make_diagonal_real(&call->job, SL_UPDATE, C);
+  sl_local_add_band(&call->job, SL_UPDATE, band, SL_ZERO, C, call->beta, C);
+  sl_return(call, output, band);
+}
+
+void sl_allow_for_no_product(sl_call *call, bool there_is_none) {
+  if (there_is_none) call->run = scale_output;
+  call->does_nothing = sl_is_empty(&call->matrices[call->matrix_count - 1]) ||
+                       (there_is_none && sl_is_one(call->beta));
 }

@@ -9,6 +9,13 @@
  * the band of the operand that is `read`. */
 sl_view sl_place(sl_call *call, int operand, char op, sl_direction rows_over, sl_band read);
 
+static inline char sl_mirror_op(const sl_call *call) {
+  return call->options.symmetry == SL_HERMITIAN ? 'C' : 'T';
+}
+
+/* The same for the call's triangle of an operand. An upper one is read as its mirror image. */
+sl_view sl_place_as_lower(sl_call *call, int operand, sl_band read);
+
 /* Puts the compute streams behind all fetches. */
 void sl_await_operands(sl_call *call);
 
@@ -29,11 +36,8 @@ typedef struct {
   sl_ticket fetched[SL_MOST_SLABS];
 } sl_slabs;
 
-/* Cuts a placed matrix into at most `most` slabs of columns. It stays whole where that would not
- * pay. */
-sl_slabs sl_cut_slabs(const sl_call *call, sl_view matrix, int most);
-
-sl_ticket sl_fetch_region(sl_call *call, int operand, sl_band read, sl_region region);
+/* Starts to fetch a placed operand in at most `most` slabs of columns. */
+sl_slabs sl_fetch_slabs(sl_call *call, int operand, sl_band read, int most);
 /* Puts the compute streams behind that fetch, and all earlier ones. */
 void sl_await_fetch(sl_call *call, sl_ticket fetch);
 void sl_return_region(sl_call *call, int operand, sl_band written, sl_region region);
@@ -41,3 +45,11 @@ void sl_return_region(sl_call *call, int operand, sl_band written, sl_region reg
 static inline sl_view sl_slab_of(sl_view matrix, sl_region slab) {
   return sl_cols(matrix, slab.col, slab.cols);
 }
+
+/* C = alpha A B + beta C */
+typedef void sl_product(sl_call *call, sl_view A, sl_view B, sl_view C);
+/* Fetches B and C, which are placed, and multiplies and returns slab by slab. */
+void sl_multiply_in_slabs(sl_call *call, sl_product *multiply, sl_view A, sl_view B, sl_view C);
+
+/* For a level 3 call before it runs. Without a product, it only scales its last matrix by beta. */
+void sl_allow_for_no_product(sl_call *call, bool there_is_none);

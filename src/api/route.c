@@ -9,6 +9,9 @@ static const double small_seconds = 0.5e-3;
 /* A context, the vendor libraries and the ring. */
 static const double start_seconds = 0.5;
 
+/* With shorter blocks, the reference moves elements at least as quickly. */
+enum { SHORTEST_QUICK_BLOCK = 8 };
+
 /* What the calls that this process has forwarded would have gained from a GPU. */
 static double missed_seconds;
 
@@ -24,13 +27,14 @@ static bool decline(sl_call *call, sl_reason reason) {
 bool sl_declines_at_once(sl_call *call) {
   const sl_grid *grid = sl_grid_of(call);
   if (!grid->stands_in) return false;
-  sl_require(call, grid->offer.valid, "it breaks one of ScaLAPACK's rules");
+  if (grid->offer.objection == SL_QUERY) call->problem = (sl_problem){.reason = SL_QUERY};
+  sl_require(call, grid->offer.objection != SL_INVALID, "it breaks one of ScaLAPACK's rules");
   if (grid->settings.offload == SL_OFFLOAD_NEVER) return !decline(call, SL_NEVER);
   if (!is_optional(grid)) return false;
   if (sl_cpu_seconds(grid, &call->cost, sl_type_of(call)) < small_seconds) {
     return !decline(call, SL_SMALL);
   }
-  if (!grid->survey.done || grid->survey.leader_count > 0) return false;
+  if (call->serve || !grid->survey.done || grid->survey.leader_count > 0) return false;
   if (sl_ok(&call->problem)) call->problem = grid->survey.no_gpu;
   return true;
 }
@@ -53,7 +57,7 @@ static int gpu_with_data(const sl_call *call) {
   return gpu;
 }
 
-bool sl_accepts(sl_call *call) {
+static bool vote(sl_call *call, double *missed_by_anyone) {
   sl_grid *grid = sl_grid_of(call);
   sl_check_matrices(call);
   bool valid = sl_ok(&call->problem), started = sl_opened_ordinal(sl_cuda_if_loaded()) >= 0;
@@ -71,11 +75,32 @@ bool sl_accepts(sl_call *call) {
     return sl_fail(&call->problem, SL_INVALID, "the ranks differ in options, sizes or descriptors");
   }
   call->on_gpu_somewhere = ballot[ON_GPU];
-  if (!is_optional(grid)) return true;
-  if (call->on_gpu_somewhere) {
-    return sl_fail(&call->problem, SL_NO_GPU, "device arrays need SCALIFT_OFFLOAD=always");
-  }
-  return grid->survey.done || repays_start(call, 1e-6 * (double)ballot[MISSED_MICROSECONDS]);
+  *missed_by_anyone = 1e-6 * (double)ballot[MISSED_MICROSECONDS];
+  return !is_optional(grid) || !call->on_gpu_somewhere ||
+         sl_fail(&call->problem, SL_NO_GPU, "device arrays need SCALIFT_OFFLOAD=always");
+}
+
+bool sl_accepts(sl_call *call) {
+  const sl_grid *grid = sl_grid_of(call);
+  double missed_by_anyone = 0;
+  return vote(call, &missed_by_anyone) &&
+         (!is_optional(grid) || grid->survey.done || repays_start(call, missed_by_anyone));
+}
+
+bool sl_accepts_move(sl_call *call) {
+  if (!vote(call, &(double){0})) return false;
+  const sl_grid *grid = sl_grid_of(call);
+  const sl_view *from = &call->operands[0].view, *to = &call->operands[1].view;
+  const sl_axis axes[] = {from->rows, from->cols, to->rows, to->cols};
+  bool fragmented = false;
+  for (int i = 0; i < 4; i++)
+    fragmented |= sl_is_dealt(axes[i]) && axes[i].block < SHORTEST_QUICK_BLOCK;
+  /* The reference's p?gemr2d fails once a rank's share reaches 2 GB. */
+  double sharers = (double)sl_min(from->rows.procs * (int64_t)from->cols.procs,
+                                  to->rows.procs * (int64_t)to->cols.procs);
+  bool beyond_it =
+      call->over && call->cost.copied * (double)sl_size_of(from->type) / sharers > 0x1p30;
+  return !is_optional(grid) || !fragmented || beyond_it || decline(call, SL_CPU_IS_FASTER);
 }
 
 static int64_t choose_tile(const sl_call *call, const sl_strategy *strategy) {

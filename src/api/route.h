@@ -10,5 +10,8 @@ bool sl_declines_at_once(sl_call *call);
  */
 bool sl_accepts(sl_call *call);
 
+/* The same for a call that only moves elements, which needs no GPU. */
+bool sl_accepts_move(sl_call *call);
+
 /* Collective. The team for an accepted call, with its shape and tile in the call's job. Or NULL. */
 sl_team *sl_route(sl_call *call);

@@ -1,7 +1,7 @@
-/* The costs that the triangular solve and the factorizations' solvers have in common. */
+/* What the routines for triangles and for the two factorizations have in common. */
 #pragma once
 
-#include "api/forecast.h"
+#include "api/arguments.h"
 
 /* Solves with `triangles` triangles of order n and `sides` right sides. `stored` of the triangles
  * are placed. */
@@ -24,4 +24,20 @@ static inline sl_cost sl_driver_cost(sl_cost factor, double n, double sides) {
   factor.held += n * sides;
   factor.cols += 4 * sides;
   return factor;
+}
+
+/* For an inverse of `triangles` triangles, which takes `flops` n^3. */
+static inline void sl_describe_inverse(sl_call *call, double flops, int triangles, int *info) {
+  double n = (double)call->matrices[SL_A].rows.count, stored = triangles * n * n / 2;
+  sl_require_system(call);
+  sl_require_info(call, info);
+  call->does_nothing = sl_is_empty(&call->matrices[SL_A]);
+  call->tile_alone = 1024; /* In one tile, the zeros of the identity would save nothing. */
+  call->cost = (sl_cost){.flops = flops * n * n * n,
+                         .placed = stored,
+                         .returned = stored,
+                         .held = 2 * n * n,
+                         .rows = n,
+                         .cols = n,
+                         .depth = triangles * n / 2};
 }

@@ -36,11 +36,9 @@ scalift_grid *scalift_private_offer(MPI_Comm comm, const int shape[2], const int
   sl_grid *grid = grid_of(comm, shape, place, tally);
   if (!grid) return NULL;
   grid->offer.tally = tally;
-  grid->offer.valid = true;
+  grid->offer.objection = SL_NO_PROBLEM;
   return grid;
 }
-
-void scalift_private_reject(scalift_grid *grid) { grid->offer.valid = false; }
 
 sl_tally *scalift_private_tally(const char *routine) { return sl_tally_of(routine); }
 

@@ -12,9 +12,6 @@
 scalift_grid *scalift_private_offer(MPI_Comm comm, const int shape[2], const int place[2],
                                     sl_tally *tally);
 
-/* Marks the offered call as one that the reference rejects on this rank. */
-void scalift_private_reject(scalift_grid *grid);
-
 sl_tally *scalift_private_tally(const char *routine);
 
 /* For a process that cannot have grids: the first of all ranks writes the report. */

@@ -27,12 +27,17 @@ typedef struct {
 typedef enum {
   SL_COPY,         /* Bytes, between any two memories. */
   SL_WRITE,        /* Bytes from host memory that may change as soon as the task is submitted. */
-  SL_SHUFFLE,      /* Between `c` and packed chunks. Unpacking gives c = alpha chunk + beta c. */
+  SL_SHUFFLE,      /* to = alpha from + beta to, for chunks that `a` holds and `c` pulls */
   SL_ADD,          /* c = alpha a + beta c */
+  SL_FILL,         /* c = alpha, or with beta = 1, c += alpha */
   SL_GATHER_ROWS,  /* c(i, :) = a(indices[i], :) */
   SL_SCATTER_ROWS, /* c(indices[i], :) = a(i, :) */
   SL_GEMM,         /* c = alpha a b + beta c */
-  SL_HERK,         /* c = alpha a a^H + beta c, in one triangle */
+  SL_SYRK,         /* c = alpha a a^T + beta c, in one triangle */
+  SL_HERK,         /* c = alpha a a^H + beta c, likewise */
+  SL_SYR2K,        /* c = alpha a b^T + alpha b a^T + beta c, likewise */
+  SL_HER2K,        /* c = alpha a b^H + conj(alpha) b a^H + beta c, likewise */
+  SL_TRMM,         /* c = alpha a c, or alpha c a */
   SL_TRSM,         /* c = alpha a^-1 c, or alpha c a^-1 */
   SL_GETRF,        /* c = P L U, with LAPACK's 1-based pivots in `indices` */
   SL_POTRF,        /* c = L L^H or U^H U */
@@ -42,17 +47,16 @@ typedef enum {
 typedef struct {
   const sl_chunk *chunks;
   int count;
-  char *packed; /* Chunk i starts `stride` i bytes into this. */
-  int64_t stride;
-  sl_band band;
-  bool at_holder; /* Whether `c` is the holder's array, which is only copied, or the puller's. */
-  bool unpack;
+  char *packed;
+  int64_t typical_bytes; /* Of a chunk. */
+  sl_side from, to;
 } sl_shuffle;
 
 typedef struct {
   sl_kernel kernel;
   sl_block a, b, c;
   sl_scalar alpha, beta;
+  sl_band band;         /* What SL_SHUFFLE touches of `a`, and SL_ADD and SL_FILL of `c`. */
   sl_triangle triangle; /* As stored. */
   sl_diagonal diagonal;
   bool on_right;

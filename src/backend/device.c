@@ -13,7 +13,12 @@ static const char *const kernel_names[SL_KERNEL_COUNT] = {
     [SL_GATHER_ROWS] = "row gather",
     [SL_SCATTER_ROWS] = "row scatter",
     [SL_GEMM] = "gemm",
+    [SL_FILL] = "fill",
+    [SL_SYRK] = "syrk",
     [SL_HERK] = "herk",
+    [SL_SYR2K] = "syr2k",
+    [SL_HER2K] = "her2k",
+    [SL_TRMM] = "trmm",
     [SL_TRSM] = "trsm",
     [SL_GETRF] = "getrf",
     [SL_POTRF] = "potrf",
@@ -121,6 +126,11 @@ bool sl_has_passed(sl_device *device, sl_event event) {
   sl_device_check(device, "queued work", device->backend->query(device->context, event, &passed));
   if (passed) device->passed[event.stream] = event.serial;
   return passed;
+}
+
+void sl_finish(sl_device *device, sl_stream stream) {
+  sl_event done = sl_record(device, stream);
+  while (!sl_has_passed(device, done)) continue;
 }
 
 void sl_synchronize(sl_device *device) {

@@ -11,8 +11,9 @@ typedef struct {
   const sl_backend *backend;
   sl_context *context;
   int ordinal;
-  sl_problem problem;
   bool rehearsing; /* Drops tasks, while a call finds out how much memory it needs. */
+  bool ring_pinned, mailbox_pinned;
+  sl_problem problem;
   uint64_t passed[SL_STREAM_COUNT];
   /* What stays between calls. */
   struct {
@@ -20,7 +21,6 @@ typedef struct {
     int64_t bytes;
   } spare;
   void *staging;
-  bool ring_pinned, mailbox_pinned;
 } sl_device;
 
 /* Opens the device on first use, and clears an earlier call's failure. NULL if it cannot. */
@@ -51,5 +51,7 @@ sl_event sl_record(sl_device *device, sl_stream stream);
 void sl_wait(sl_device *device, sl_stream stream, sl_event event);
 void sl_follow(sl_device *device, sl_stream stream, sl_stream earlier);
 bool sl_has_passed(sl_device *device, sl_event event);
+/* Blocks until the work so far on the stream is done. */
+void sl_finish(sl_device *device, sl_stream stream);
 /* Blocks until the device is idle, even after a failure. */
 void sl_synchronize(sl_device *device);

@@ -48,3 +48,10 @@ static const void *load(module *wanted, sl_problem *problem) {
 const sl_backend *sl_load_cuda(sl_problem *problem) { return load(&cuda, problem); }
 const sl_link_library *sl_load_nccl(sl_problem *problem) { return load(&nccl, problem); }
 const sl_backend *sl_cuda_if_loaded(void) { return cuda.table; }
+
+sl_device *sl_open_gpu_of_array(int ordinal, sl_problem *problem) {
+  const sl_backend *backend = sl_load_cuda(problem);
+  sl_device *device = backend ? sl_open_device(backend, ordinal, problem) : NULL;
+  if (device) sl_synchronize(device);
+  return device;
+}

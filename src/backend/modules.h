@@ -1,8 +1,7 @@
 /* The parts that need CUDA. They are loaded on first need, from beside the core library. */
 #pragma once
 
-#include "backend/backend.h"
-#include "runtime/problem.h"
+#include "backend/device.h"
 
 /* NULL, with the cause, if the module or what it depends on is missing. */
 const sl_backend *sl_load_cuda(sl_problem *problem);
@@ -10,3 +9,6 @@ const sl_link_library *sl_load_nccl(sl_problem *problem);
 
 /* NULL until sl_load_cuda has succeeded. */
 const sl_backend *sl_cuda_if_loaded(void);
+
+/* Opens a GPU that has an array of the caller's, and waits for the program's work on it. */
+sl_device *sl_open_gpu_of_array(int ordinal, sl_problem *problem);

@@ -39,7 +39,7 @@ bool sl_agree(sl_grid *grid, sl_problem *problem) {
   sl_problem spoken = *problem;
   MPI_Bcast(&spoken, sizeof spoken, MPI_BYTE, speaker, grid->comm);
   problem->reason = SL_NO_PROBLEM;
-  if (speaker == 0) return sl_fail(problem, spoken.reason, "%s", spoken.text);
+  if (speaker == 0 || !spoken.text[0]) return sl_fail(problem, spoken.reason, "%s", spoken.text);
   return sl_fail(problem, spoken.reason, "%s (on rank %d of the grid)", spoken.text, speaker);
 }
 

@@ -39,7 +39,7 @@ typedef struct scalift_grid {
   bool stands_in;
   struct {
     sl_tally *tally;
-    bool valid;
+    sl_reason objection; /* What the reference would do instead of the work, on this rank. */
   } offer;
 } sl_grid;
 

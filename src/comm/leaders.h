@@ -5,9 +5,9 @@
 
 /* One rank of the node. */
 typedef struct {
-  int gpu_count;
   uint64_t gpus[SL_MAX_GPUS]; /* Ids, by this rank's ordinals. */
-  int preferred;              /* The ordinal of a GPU that it uses already, or -1. */
+  int gpu_count;
+  int preferred; /* The ordinal of a GPU that it uses already, or -1. */
   /* The result: the GPU that it leads, or -1, and its place in the node's line of leaders. */
   int ordinal, seniority;
 } sl_sighting;

@@ -32,15 +32,16 @@ static int64_t select_shared(sl_overlap axes, int64_t from, int64_t to, int64_t 
 
 /* Chooses the next columns: as many as fill a chunk at their full height. */
 static bool start_columns(sl_cursor *cursor, sl_overlap rows, sl_overlap cols, sl_band band,
-                          int64_t capacity, sl_chunk *scratch) {
+                          sl_chunk_limits limits, sl_chunk *scratch) {
+  int64_t capacity = limits.elements, height = sl_min(capacity, limits.height);
   int64_t col = sl_max(cursor->col_end, cols.origin), end = col + 1;
   select_shared(rows, col + band.low, SL_FAR, 1, &scratch->rows);
   if (scratch->rows.count == 0) return false;
   /* In an upper triangle the height grows with the width, so the first guess is corrected. */
   for (int guess = 0; guess < 2; guess++) {
-    select_shared(rows, col + band.low, end + band.high, capacity, &scratch->rows);
-    int64_t width = capacity / sl_max(scratch->rows.count, sl_min(capacity, 256));
-    if (band.high >= SL_FAR) width = capacity / scratch->rows.count;
+    select_shared(rows, col + band.low, end + band.high, height, &scratch->rows);
+    int64_t least_height = band.high >= SL_FAR ? 1 : sl_min(height, 256);
+    int64_t width = capacity / sl_max(sl_max(scratch->rows.count, least_height), 1);
     end = select_shared(cols, col, SL_FAR, width, &scratch->cols);
     if (band.high >= SL_FAR) break;
   }
@@ -52,7 +53,8 @@ static bool start_columns(sl_cursor *cursor, sl_overlap rows, sl_overlap cols, s
 }
 
 bool sl_next_chunk(sl_cursor *cursor, sl_overlap rows, sl_overlap cols, sl_band band,
-                   int64_t capacity, sl_chunk *chunk) {
+                   sl_chunk_limits limits, sl_chunk *chunk) {
+  int64_t capacity = limits.elements;
   while (!cursor->finished) {
     select_shared(cols, cursor->col, cursor->col_end, capacity, &chunk->cols);
     if (chunk->cols.count > 0) {
@@ -60,7 +62,7 @@ bool sl_next_chunk(sl_cursor *cursor, sl_overlap rows, sl_overlap cols, sl_band 
                                   capacity / chunk->cols.count, &chunk->rows);
       if (chunk->rows.count > 0) return true;
     }
-    cursor->finished = !start_columns(cursor, rows, cols, band, capacity, chunk);
+    cursor->finished = !start_columns(cursor, rows, cols, band, limits, chunk);
   }
   return false;
 }

@@ -24,7 +24,11 @@ typedef struct {
 
 typedef struct {
   sl_selection rows, cols;
+  int64_t offset; /* In bytes, among the chunks that are packed with it. */
 } sl_chunk;
+
+/* The places where a chunk's elements can be. */
+typedef enum { SL_HELD, SL_PACKED, SL_PULLED, SL_SIDE_COUNT } sl_side;
 
 /* One index of a chunk, in the three ways that it is counted. */
 typedef struct {
@@ -53,7 +57,12 @@ typedef struct {
   bool finished;
 } sl_cursor;
 
-/* Cuts the next chunk of at most `capacity` elements, or returns false when there is none. Chunks
- * hug `band`, which is in the holder's indices, but their corners may stick out of it. */
+typedef struct {
+  int64_t elements;
+  int64_t height; /* Below this a chunk grows downwards, and then sideways. */
+} sl_chunk_limits;
+
+/* Cuts the next chunk, or returns false when there is none. Chunks hug `band`, which is in the
+ * holder's indices, but their corners may stick out of it. */
 bool sl_next_chunk(sl_cursor *cursor, sl_overlap rows, sl_overlap cols, sl_band band,
-                   int64_t capacity, sl_chunk *chunk);
+                   sl_chunk_limits limits, sl_chunk *chunk);

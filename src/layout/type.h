@@ -46,14 +46,27 @@ SL_INLINE sl_scalar sl_conjugate(sl_scalar x) {
   return x;
 }
 
+SL_INLINE sl_scalar sl_element(sl_type type, const void *array, int64_t i) {
+  const float *floats = (const float *)array;
+  const double *doubles = (const double *)array;
+  int64_t first = sl_is_complex(type) ? 2 * i : i;
+  sl_scalar x = {sl_is_single(type) ? floats[first] : doubles[first], 0};
+  if (sl_is_complex(type)) x.im = sl_is_single(type) ? floats[first + 1] : doubles[first + 1];
+  return x;
+}
+
+SL_INLINE void sl_set_element(sl_type type, void *array, int64_t i, sl_scalar x) {
+  for (int part = 0, parts = sl_is_complex(type) ? 2 : 1; part < parts; part++) {
+    if (sl_is_single(type)) {
+      ((float *)array)[parts * i + part] = (float)(part ? x.im : x.re);
+    } else {
+      ((double *)array)[parts * i + part] = part ? x.im : x.re;
+    }
+  }
+}
+
 SL_INLINE sl_typed_scalar sl_typed(sl_type type, sl_scalar x) {
   sl_typed_scalar typed;
-  if (sl_is_single(type)) {
-    typed.in_single[0] = (float)x.re;
-    typed.in_single[1] = (float)x.im;
-  } else {
-    typed.in_double[0] = x.re;
-    typed.in_double[1] = x.im;
-  }
+  sl_set_element(type, &typed, 0, x);
   return typed;
 }

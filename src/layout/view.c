@@ -45,6 +45,10 @@ sl_view sl_conjugated(sl_view view) {
 
 sl_view sl_adjoint(sl_view view) { return sl_conjugated(sl_transposed(view)); }
 
+sl_view sl_mirrored(sl_symmetry symmetry, sl_view view) {
+  return symmetry == SL_HERMITIAN ? sl_adjoint(view) : sl_transposed(view);
+}
+
 sl_view sl_apply(char op, sl_view view) {
   return op == 'N' ? view : op == 'T' ? sl_transposed(view) : sl_adjoint(view);
 }

@@ -28,6 +28,7 @@ typedef struct {
 
 #define SL_FAR (INT64_C(1) << 60)
 #define SL_WHOLE ((sl_band){-SL_FAR, SL_FAR})
+#define SL_DIAGONAL ((sl_band){0, 0})
 #define SL_NOTHING ((sl_band){SL_FAR, -SL_FAR})
 
 typedef enum { SL_LOWER, SL_UPPER } sl_triangle;
@@ -36,6 +37,13 @@ typedef enum { SL_NON_UNIT, SL_UNIT } sl_diagonal;
 SL_INLINE sl_triangle sl_opposite(sl_triangle triangle) {
   return triangle == SL_LOWER ? SL_UPPER : SL_LOWER;
 }
+
+SL_INLINE sl_band sl_transposed_band(sl_band band) {
+  sl_band transposed = {-band.high, -band.low};
+  return transposed;
+}
+
+typedef enum { SL_SYMMETRIC, SL_HERMITIAN } sl_symmetry;
 
 /* What is stored of a triangular matrix. */
 sl_band sl_band_of(sl_triangle triangle, sl_diagonal diagonal);
@@ -49,6 +57,8 @@ sl_view sl_cols_from(sl_view view, int64_t start);
 sl_view sl_transposed(sl_view view);
 sl_view sl_conjugated(sl_view view);
 sl_view sl_adjoint(sl_view view);
+/* The transpose or the adjoint. */
+sl_view sl_mirrored(sl_symmetry symmetry, sl_view view);
 /* `op` is 'N', 'T' or 'C'. */
 sl_view sl_apply(char op, sl_view view);
 

@@ -14,14 +14,13 @@ static sl_chunk *chunks_of(const sl_flow *flow, int batch) {
   return &ring_of(flow)->chunks[(int64_t)(flow->store * SL_BATCHES + batch) * SL_BATCH_CHUNKS];
 }
 
-sl_flow *sl_flow_create(sl_holder *holder, bool store, sl_staging *staging, int64_t chunk_elements,
-                        sl_problem *problem) {
+sl_flow *sl_flow_create(sl_holder *holder, bool store, sl_staging *staging, sl_problem *problem) {
   sl_flow *flow = sl_new_array(1, sizeof *flow, problem);
   if (!flow) return NULL;
   flow->holder = holder;
   flow->store = store;
   flow->staging = staging;
-  flow->chunk_elements = chunk_elements;
+
   flow->plan.cursors = sl_new_array(holder->team->grid->size, sizeof(sl_cursor), problem);
   for (int i = 0; i < SL_SLOTS_EACH_WAY; i++) flow->replies[i] = MPI_REQUEST_NULL;
   return flow;
@@ -57,12 +56,13 @@ static sl_event shuffle_batch(sl_flow *flow, int index) {
                   .c = sl_local(request->transfer.working),
                   .alpha = request->alpha,
                   .beta = request->beta,
+                  .band = request->transfer.band,
                   .shuffle = {.chunks = flow->staging->chunks[index],
                               .count = batch->count,
                               .packed = flow->staging->cells[index][0],
-                              .stride = SL_SLOT_BYTES,
-                              .band = request->transfer.band,
-                              .unpack = !flow->store}};
+                              .typical_bytes = SL_SLOT_BYTES,
+                              .from = flow->store ? SL_PULLED : SL_PACKED,
+                              .to = flow->store ? SL_PACKED : SL_PULLED}};
   if (batch->count > 0) sl_submit(device, stream, &task);
   return sl_record(device, stream);
 }
@@ -76,11 +76,14 @@ static bool open_batch(sl_flow *flow) {
   const sl_transfer *transfer = &batch->request.transfer;
   if (!flow->planning) {
     sl_view operand = flow->holder->operands[transfer->operand].view;
-    flow->plan.capacity = sl_min(flow->chunk_elements, SL_SLOT_BYTES / sl_size_of(operand.type));
+    flow->plan.capacity = sl_min(sl_most_chunk_elements(team_of(flow)->grid),
+                                 SL_SLOT_BYTES / sl_size_of(operand.type));
     sl_plan_start(&flow->plan, transfer, operand, flow->store);
   }
   while (batch->count < SL_BATCH_CHUNKS && !batch->ends_request) {
-    int holder = sl_plan_next(&flow->plan, &chunks_of(flow, index)[batch->count]);
+    sl_chunk *chunk = &chunks_of(flow, index)[batch->count];
+    int holder = sl_plan_next(&flow->plan, chunk);
+    chunk->offset = (int64_t)batch->count * SL_SLOT_BYTES;
     batch->ends_request = holder < 0;
     if (holder >= 0) batch->holders[batch->count++] = holder;
   }
@@ -218,6 +221,7 @@ static void fill_slot(sl_flow *flow, sl_slot *slot, int index, int cell) {
                            .in_ring = sl_uses_ring(team_of(flow), slot->holder),
                            .band = batch->request.transfer.band,
                            .chunk = chunks_of(flow, index)[cell]};
+  slot->order.chunk.offset = 0;
   batch->holders[cell] = -1;
   flow->busy_slots++;
   if (flow->store) {

@@ -44,7 +44,7 @@ typedef struct {
   sl_holder *holder;
   bool store;
   sl_staging *staging;
-  int64_t chunk_elements, bytes;
+  int64_t bytes;
   /* Each of these queues is a circle, indexed by counts that only grow. */
   sl_request requests[SL_QUEUED_TRANSFERS];
   int64_t requested, planned, submitted;
@@ -61,8 +61,7 @@ typedef struct {
 } sl_flow;
 
 /* NULL on failure. */
-sl_flow *sl_flow_create(sl_holder *holder, bool store, sl_staging *staging, int64_t chunk_elements,
-                        sl_problem *problem);
+sl_flow *sl_flow_create(sl_holder *holder, bool store, sl_staging *staging, sl_problem *problem);
 void sl_flow_free(sl_flow *flow);
 
 /* False if the queue is full. */

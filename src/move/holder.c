@@ -12,12 +12,12 @@ void sl_holder_open(sl_holder *holder, sl_team *team, const sl_operand *operands
   if (!holder->buffer) sl_fail(problem, SL_NO_MEMORY, "out of host memory");
   for (int i = 0; i < count && sl_ok(problem); i++) {
     holder->operands[i].view = operands[i].view;
-    const sl_backend *cuda = operands[i].gpu >= 0 ? sl_load_cuda(problem) : NULL;
-    sl_device *device = cuda ? sl_open_device(cuda, operands[i].gpu, problem) : NULL;
+    sl_device *device =
+        operands[i].gpu >= 0 ? sl_open_gpu_of_array(operands[i].gpu, problem) : NULL;
     if (!device) continue;
     holder->operands[i].device = device;
     holder->operands[i].scratch = sl_allocate(device, SL_SLOT_BYTES + sizeof(sl_chunk));
-    sl_synchronize(device); /* The program may still be writing the array. */
+
     *problem = device->problem;
   }
 }
@@ -42,24 +42,25 @@ static void shuffle_on_device(sl_device *device, char *scratch, sl_task task, in
   sl_write(device, SL_HOLDER, scratch + SL_SLOT_BYTES, task.shuffle.chunks, sizeof(sl_chunk));
   task.shuffle.chunks = (const sl_chunk *)(scratch + SL_SLOT_BYTES);
   task.shuffle.packed = scratch;
-  if (task.shuffle.unpack) sl_copy(device, SL_HOLDER, scratch, packed, bytes);
+  if (task.shuffle.from == SL_PACKED) sl_copy(device, SL_HOLDER, scratch, packed, bytes);
   sl_submit(device, SL_HOLDER, &task);
-  if (!task.shuffle.unpack) sl_copy(device, SL_HOLDER, packed, scratch, bytes);
-  sl_event done = sl_record(device, SL_HOLDER);
-  while (!sl_has_passed(device, done)) continue;
+  if (task.shuffle.to == SL_PACKED) sl_copy(device, SL_HOLDER, packed, scratch, bytes);
+  sl_finish(device, SL_HOLDER);
 }
 
 void sl_carry_out(sl_holder *holder, const sl_order *order, char *packed) {
+  sl_block array = sl_local(holder->operands[order->operand].view);
   sl_task task = {.kernel = SL_SHUFFLE,
-                  .c = sl_local(holder->operands[order->operand].view),
+                  .a = array,
+                  .c = {.type = array.type},
                   .alpha = SL_ONE,
+                  .band = order->band,
                   .shuffle = {.chunks = &order->chunk,
                               .count = 1,
                               .packed = packed,
-                              .stride = SL_SLOT_BYTES,
-                              .band = order->band,
-                              .at_holder = true,
-                              .unpack = order->store}};
+                              .typical_bytes = SL_SLOT_BYTES,
+                              .from = order->store ? SL_PACKED : SL_HELD,
+                              .to = order->store ? SL_HELD : SL_PACKED}};
   sl_device *device = holder->operands[order->operand].device;
   atomic_thread_fence(memory_order_seq_cst); /* MPI's messages need not order other memory. */
   if (device) {

@@ -19,7 +19,7 @@ static bool advance(void *data) {
   return worked;
 }
 
-static void create_flows(sl_mover *mover, int64_t chunk_elements, sl_problem *problem) {
+static void create_flows(sl_mover *mover, sl_problem *problem) {
   sl_device *device = mover->holder.team->device;
   if (!device->staging) device->staging = sl_allocate(device, 2 * sizeof(sl_staging));
   sl_staging *staging = device->staging;
@@ -27,16 +27,16 @@ static void create_flows(sl_mover *mover, int64_t chunk_elements, sl_problem *pr
     *problem = device->problem;
     return;
   }
-  mover->fetches = sl_flow_create(&mover->holder, false, &staging[0], chunk_elements, problem);
-  mover->stores = sl_flow_create(&mover->holder, true, &staging[1], chunk_elements, problem);
+  mover->fetches = sl_flow_create(&mover->holder, false, &staging[0], problem);
+  mover->stores = sl_flow_create(&mover->holder, true, &staging[1], problem);
 }
 
 sl_mover *sl_mover_create(sl_team *team, const sl_operand *operands, int count,
-                          int64_t chunk_elements, sl_problem *problem) {
+                          sl_problem *problem) {
   sl_mover *mover = sl_new_array(1, sizeof *mover, problem);
   if (!mover) return NULL;
   sl_holder_open(&mover->holder, team, operands, count, problem);
-  if (sl_ok(problem) && team->member >= 0) create_flows(mover, chunk_elements, problem);
+  if (sl_ok(problem) && team->member >= 0) create_flows(mover, problem);
   if (!sl_ok(problem)) {
     sl_mover_free(mover, problem);
     return NULL;
@@ -64,7 +64,7 @@ sl_ticket sl_fetch(sl_mover *mover, const sl_transfer *transfer, sl_scalar alpha
 }
 
 void sl_store(sl_mover *mover, const sl_transfer *transfer) {
-  add_request(mover, mover->stores, (sl_request){.transfer = *transfer});
+  add_request(mover, mover->stores, (sl_request){*transfer, SL_ONE, SL_ZERO});
 }
 
 sl_event sl_arrival(sl_mover *mover, sl_ticket fetch) {

@@ -23,13 +23,19 @@ typedef struct {
   sl_event after;
 } sl_transfer;
 
+/* A chunk is no larger than a tile that the user set, so that small tests cut many chunks. */
+static inline int64_t sl_most_chunk_elements(const sl_grid *grid) {
+  int64_t tile = grid->settings.tile;
+  return tile ? sl_max(tile * tile, 256) : SL_FAR;
+}
+
 typedef struct sl_mover sl_mover;
 typedef int64_t sl_ticket;
 
-/* On every rank of the grid, after sl_team_begin on leaders. A chunk has at most `chunk_elements`.
- * The mover allocates nothing later. NULL on failure. */
+/* On every rank of the grid, after sl_team_begin on leaders. The mover allocates nothing later.
+ * NULL on failure. */
 sl_mover *sl_mover_create(sl_team *team, const sl_operand *operands, int count,
-                          int64_t chunk_elements, sl_problem *problem);
+                          sl_problem *problem);
 /* Once every leader has drained. Reports a failure of this rank's own device arrays. */
 void sl_mover_free(sl_mover *mover, sl_problem *problem);
 

@@ -24,7 +24,8 @@ int sl_plan_next(sl_plan *plan, sl_chunk *chunk) {
     if (cursor->finished) continue;
     plan->rows.holder.me = rank / plan->cols.holder.procs;
     plan->cols.holder.me = rank % plan->cols.holder.procs;
-    if (sl_next_chunk(cursor, plan->rows, plan->cols, plan->band, plan->capacity, chunk))
+    if (sl_next_chunk(cursor, plan->rows, plan->cols, plan->band,
+                      (sl_chunk_limits){plan->capacity, SL_FAR}, chunk))
       return rank;
     plan->unfinished--;
   }

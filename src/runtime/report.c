@@ -23,6 +23,7 @@ static const struct {
     [SL_NO_RING] = {"no_ring", "the shared-memory ring could not be set up"},
     [SL_NO_MEMORY] = {"no_memory", "too little memory"},
     [SL_BACKEND_FAILED] = {"backend_failed", "the back end failed before anything was written"},
+    [SL_QUERY] = {"query", "a workspace query"},
     [SL_WIDE_INTEGERS] = {"ilp64", "the program's ScaLAPACK has 8-byte integers"},
     [SL_OUTSIDE_GRID] = {"outside_grid", "this rank is not in the call's grid"},
     [SL_INVALID] = {"invalid", "an argument is invalid"},
@@ -64,7 +65,8 @@ void sl_count_served(sl_tally *tally, const sl_usage *usage) {
   tally->bytes_placed += usage->bytes_placed;
   tally->bytes_returned += usage->bytes_returned;
   tally->bytes_received += usage->bytes_received;
-  if (usage->backend) report.backend = usage->backend;
+  /* Host arrays are moved on the host, whichever back end computes. */
+  if (usage->backend && (usage->team > 0 || !report.backend)) report.backend = usage->backend;
   if (usage->transport) report.transport = usage->transport;
   if (usage->team > report.max_team) report.max_team = usage->team;
   if (usage->peak_bytes > report.peak_bytes) report.peak_bytes = usage->peak_bytes;

@@ -62,7 +62,8 @@ host_loading_does_nothing() {
 # Anything else would take the place of a routine that only the reference, or a tester, may define.
 host_only_served_routines_are_exported() {
   nm -D --defined-only "$build/lib/libscalift_scalapack.so" | cut -d' ' -f3 | sort >exported
-  printf '%s\n' p{s,d,c,z}{gemm,trsm,getrf,getrs,gesv,potrf,potrs,posv}_ | sort | diff - exported
+  printf '%s\n' p{s,d,c,z}{gemm,symm,syrk,syr2k,trmm,trsm,geadd,tradd,{ge,tr}mr2d,trtr{s,i},{ge,po}{trf,trs,sv,tri}}_ \
+    p{c,z}{hemm,herk,her2k,tranu,tranc}_ p{s,d}tran_ Cp{s,d,c,z}{ge,tr}mr2d | sort | diff - exported
   nm -D --defined-only "$build/lib/libscalift.so" | grep -v ' scalift_' >others || true
   expect_lines 0 . others
 }

@@ -40,3 +40,66 @@ netlib_llt() {
 
 both_netlib_lu() { netlib_lu s d c z; }
 both_netlib_llt() { netlib_llt s d c z; }
+
+netlib_inv() {
+  cp "$netlib/INV.dat" . || skip "netlib's testers are not installed"
+  for type; do
+    netlib_run 4 "x${type}inv"
+    expect_netlib_passes
+    expect_served "p${type}getri" "p${type}potri" "p${type}trtri"
+  done
+}
+
+# A different block size for each operand, replicated ones, and every option.
+vary_pblas_data() {
+  local rows=(
+    "number of tests problems=8" "values of DIAG='N' 'U' 'N' 'U' 'U' 'N' 'U' 'N'"
+    "values of SIDE='L' 'R' 'R' 'L' 'R' 'L' 'L' 'R'" "values of TRANSA='N' 'C' 'T' 'C' 'N' 'T' 'N' 'C'"
+    "values of TRANSB='C' 'N' 'T' 'T' 'N' 'C' 'T' 'C'" "values of IMB_A=1 7 2 3 9 4 2 6" "values of NB_A=3 2 5 1 4 7 2 3"
+    "values of INB_B=5 1 3 8 2 2 6 1" "values of MB_B=2 6 1 4 3 5 9 2" "values of MB_C=7 3 4 2 1 6 3 8"
+    "values of RSRC_A=-1 0 0 -1 0 0 -1 0" "values of CSRC_B=0 -1 0 -1 0 -1 0 0" "values of RSRC_C=0 0 -1 0 0 -1 0 -1"
+    "values of CSRC_C=0 0 0 0 -1 0 0 -1" "values of JA=2 1 3 1 4 2 6 9" "values of IB=1 2 4 3 7 1 5 2"
+  )
+  for row in "${rows[@]}"; do sed -i "s/^.*\(${row%=*}\)\$/${row#*=} \1/" "$1"; done
+}
+
+expect_pblas_passes() {
+  local routines
+  mapfile -t routines < <(awk '$1 == "|" && $2 ~ /^P/ { print tolower($2) }' output)
+  ((${#routines[@]} >= 8)) || fail "no summary in $(<output)"
+  # The summary's columns: routine, total, passed, failed, skipped.
+  awk '$1 == "|" && $2 ~ /^P/ && ($4 == 0 || $5 != 0) { exit 1 }' output || fail "$(<output)"
+  expect_lines 0 'ERROR|FAILED +\*|not detected|instead of' output
+  expect_lines 1 'Error-exit tests completed' output
+  for routine in "${routines[@]}"; do
+    expect_report ".routines.$routine | .served >= $(awk -v r="${routine^^}" '$2 == r { print $4 }' output)
+      and .forwarded.invalid > 0 and (.forwarded | del(.invalid, .outside_grid) == {})"
+  done
+}
+
+netlib_pblas() {
+  for type; do
+    local data=P${type^}BLAS3TST.dat
+    cp "$netlib/PBLAS/$data" . || skip "netlib's testers are not installed"
+    for _ in as_shipped varied; do
+      netlib_run 4 "PBLAS/${type}pb3tst"
+      expect_pblas_passes
+      vary_pblas_data "$data"
+    done
+  done
+}
+
+both_netlib_inverses() { netlib_inv s d c z; }
+both_netlib_pblas() { netlib_pblas s d c z; }
+
+both_netlib_inverses_on_a_team() {
+  as_team 4 3
+  netlib_inv s d c z
+  expect_report '.max_team == 4'
+}
+
+both_netlib_pblas_on_a_team() {
+  as_team 4 8
+  netlib_pblas s d c z
+  expect_report '.max_team == 4'
+}

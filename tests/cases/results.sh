@@ -17,7 +17,21 @@ both_empty_and_tiny() {
   tester 4 --type d --m 0,1,2,5 --n 0,1,2,5 --k 0,1,2,5 --nb 32 --options NN,LLNN,RUTU,N,L
 }
 
+both_awkward_sizes() {
+  local added=symm,hemm,syrk,herk,syr2k,her2k,trmm,trtrs,trtri,getri,potri,$movers
+  tester 4 --routine "$added" --type d,c --m 0,1,7 --n 0,1,7 --k 0,1,7 --nb 3 --options RU,LL,UN,LT,LC,RUCN,LLNU,UTN,U,N,C
+  tester 4 --routine "$added" --type s,z --n 513,1027 --nb 70 --options RU,UN,LC,RUCN,UTN,U,C
+}
+
+both_zeros_on_the_diagonal() {
+  tester 4 --routine trtrs,trtri,getri,potri --n 40 --flaw 1,17,40 --offset 2
+  ranks 4 test-scenarios the_first_of_two_zeros_is_named
+  as_team 4 6
+  ranks 4 test-scenarios the_first_of_two_zeros_is_named
+}
+
 both_zero_scalars_read_nothing() {
+  tester 4 --routine symm,hemm,syrk,herk,syr2k,her2k,trmm,geadd,tradd --alpha 0,1 --beta 0,1,2 --n 13
   tester 4 --routine gemm,trsm --alpha 0,1 --beta 0,1,2 --n 13 --options TN,RLNU
   tester 4 --routine gemm --options TN --n 8 --k 400 --nb 4 --beta 0
 }

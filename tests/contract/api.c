@@ -11,19 +11,40 @@ static scalift_matrix describe(scalift_grid *grid, const matrix *M) {
                            M->cols);
 }
 
+#define TRY(routine, ...) \
+  if (strcmp(name, #routine) == 0) return scalift_##routine(__VA_ARGS__)
+
 static scalift_status call_api(const char *name, scalift_grid *grid, problem *p) {
   scalift_matrix M[MOST_OPERANDS] = {{0}};
   for (int i = 0; i < operand_count(p->routine); i++) M[i] = describe(grid, &p->operands[i]);
   const char *o = p->options;
   p->info = 0;
-  if (!strcmp(name, "gemm")) return scalift_gemm(o[0], o[1], p->alpha, M[0], M[1], p->beta, M[2]);
-  if (!strcmp(name, "trsm")) return scalift_trsm(o[0], o[1], o[2], o[3], p->alpha, M[0], M[1]);
-  if (!strcmp(name, "getrf")) return scalift_getrf(M[0], p->ipiv, &p->info);
-  if (!strcmp(name, "getrs")) return scalift_getrs(o[0], M[0], p->ipiv, M[1]);
-  if (!strcmp(name, "gesv")) return scalift_gesv(M[0], p->ipiv, M[1], &p->info);
-  if (!strcmp(name, "potrf")) return scalift_potrf(o[0], M[0], &p->info);
-  if (!strcmp(name, "potrs")) return scalift_potrs(o[0], M[0], M[1]);
-  if (!strcmp(name, "posv")) return scalift_posv(o[0], M[0], M[1], &p->info);
+  if (strcmp(name, "tranu") == 0) name = "tran";
+  TRY(gemm, o[0], o[1], p->alpha, M[0], M[1], p->beta, M[2]);
+  TRY(symm, o[0], o[1], p->alpha, M[0], M[1], p->beta, M[2]);
+  TRY(hemm, o[0], o[1], p->alpha, M[0], M[1], p->beta, M[2]);
+  TRY(syrk, o[0], o[1], p->alpha, M[0], p->beta, M[1]);
+  TRY(herk, o[0], o[1], creal(p->alpha), M[0], creal(p->beta), M[1]);
+  TRY(syr2k, o[0], o[1], p->alpha, M[0], M[1], p->beta, M[2]);
+  TRY(her2k, o[0], o[1], p->alpha, M[0], M[1], creal(p->beta), M[2]);
+  TRY(trmm, o[0], o[1], o[2], o[3], p->alpha, M[0], M[1]);
+  TRY(trsm, o[0], o[1], o[2], o[3], p->alpha, M[0], M[1]);
+  TRY(trtrs, o[0], o[1], o[2], M[0], M[1], &p->info);
+  TRY(trtri, o[0], o[1], M[0], &p->info);
+  TRY(geadd, o[0], p->alpha, M[0], p->beta, M[1]);
+  TRY(tradd, o[0], o[1], p->alpha, M[0], p->beta, M[1]);
+  TRY(tran, p->alpha, M[0], p->beta, M[1]);
+  TRY(tranc, p->alpha, M[0], p->beta, M[1]);
+  TRY(gemr2d, grid, M[0], M[1]);
+  TRY(trmr2d, grid, o[0], o[1], M[0], M[1]);
+  TRY(getrf, M[0], p->ipiv, &p->info);
+  TRY(getrs, o[0], M[0], p->ipiv, M[1]);
+  TRY(gesv, M[0], p->ipiv, M[1], &p->info);
+  TRY(getri, M[0], p->ipiv, &p->info);
+  TRY(potrf, o[0], M[0], &p->info);
+  TRY(potrs, o[0], M[0], M[1]);
+  TRY(posv, o[0], M[0], M[1], &p->info);
+  TRY(potri, o[0], M[0], &p->info);
   die("the C API has no %s", name);
 }
 
@@ -50,7 +71,7 @@ SCENARIO(the_api_takes_any_layout) {
     client_grid blacs = open_grid(2, 2, *order);
     scalift_grid *grid;
     EXPECT(scalift_grid_create(MPI_COMM_WORLD, 0, 0, *order, &grid) == SCALIFT_OK);
-    for (const routine *r = routines; r->name; r++) {
+    FOR_EACH_ROUTINE (r) {
       for (const char *type = r->types ?: "sdcz"; *type; type++)
         check_unaligned(r, *type, &blacs, grid);
     }

@@ -29,7 +29,7 @@ SCENARIO(options_are_first_letters_in_either_case) {
   gemm_of("transpose", "no transpose", &p, &p.operands[0], &p.operands[1]);
   EXPECT(residual_of(&p) <= MOST_RESIDUAL);
   destroy_problem(&p);
-  for (const routine *r = routines; r->name; r++) {
+  FOR_EACH_ROUTINE (r) {
     p = plain_problem(r->name, 21, 4);
     create_problem(&p, &grid);
     fill_problem(&p, grid.context);
@@ -92,13 +92,13 @@ SCENARIO(operands_are_parts_of_larger_arrays) {
 SCENARIO(ranks_without_data_pass_dummies) {
   client_grid grid = open_grid(2, 2, 'R');
   void *unreadable = mmap(NULL, 4096, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  for (const routine *r = routines; r->name; r++) {
+  FOR_EACH_ROUTINE (r) {
     problem p = plain_problem(r->name, 7, 32);
     create_problem(&p, &grid);
     fill_problem(&p, grid.context);
     for (int i = 0; i < operand_count(r) && world_rank() > 0; i++) {
       p.arrays[i] = unreadable;
-      p.operands[i].desc[8] = 1;
+      if (!takes(r, 'g')) p.operands[i].desc[8] = 1; /* p?gemr2d's rule is stricter. */
     }
     expect_served_and_right(&p, grid.context);
     destroy_problem(&p);
@@ -151,7 +151,7 @@ SCENARIO(floating_point_traps_are_masked_and_restored) {
 
 SCENARIO(nan_in_the_input_does_not_hang) {
   client_grid grid = open_grid(2, 2, 'R');
-  for (const routine *r = routines; r->name; r++) {
+  FOR_EACH_ROUTINE (r) {
     problem p = plain_problem(r->name, 60, 8);
     create_problem(&p, &grid);
     fill_problem(&p, grid.context);
@@ -166,7 +166,7 @@ SCENARIO(nan_in_the_input_does_not_hang) {
 /* Each kind of damage must make the checks fail. */
 SCENARIO(the_checks_can_fail) {
   client_grid grid = open_grid(2, 2, 'R');
-  for (const routine *r = routines; r->name; r++) {
+  FOR_EACH_ROUTINE (r) {
     for (int damage = 0; damage < 3; damage++) {
       problem p = plain_problem(r->name, 24, 4);
       int output = operand_count(r) - 1;
@@ -177,11 +177,27 @@ SCENARIO(the_checks_can_fail) {
       copy_arrays(&p, before);
       EXPECT(call_served(&p, grid.context) && !check_alone(&p, before, &(double){0}));
       matrix *M = &p.operands[output];
-      double complex values[] = {NAN, load('d', M->data, 0) + 1e-11, 0};
-      if (world_rank() == 3) store('d', M->data, damage == 2 ? M->local_rows : 0, values[damage]);
+      double complex values[] = {NAN, load(p.type, M->data, 0) + 1e-11, 0};
+      if (world_rank() == 3)
+        store(p.type, M->data, damage == 2 ? M->local_rows : 0, values[damage]);
       EXPECT(check_alone(&p, before, &(double){0}));
       for (int i = 0; i < MOST_OPERANDS; i++) free(before[i]);
       destroy_problem(&p);
     }
+  }
+}
+
+/* The reference names a later one, or none. */
+SCENARIO(the_first_of_two_zeros_is_named) {
+  client_grid grid = open_grid(2, 2, 'R');
+  const char *names[] = {"trtri", "trtrs", "getri", "potri"};
+  for (int i = 0; i < 4; i++) {
+    problem p = plain_problem(names[i], 40, 8);
+    p.flaw = 12;
+    create_problem(&p, &grid);
+    fill_problem(&p, grid.context);
+    zero_diagonal_element(&p.operands[0], 32);
+    expect_served_and_right(&p, grid.context);
+    destroy_problem(&p);
   }
 }

@@ -73,7 +73,7 @@ SCENARIO(five_thousand_grids_leave_nothing) {
   footprint late = take_footprint();
   EXPECT(late.files == early.files && late.mappings == early.mappings);
   EXPECT(late.communicator == early.communicator);
-  EXPECT(late.heap - early.heap < 4500 * 16); /* Less than the smallest allocation per round. */
+  EXPECT(late.heap - early.heap < 4500L * 16); /* Less than the smallest allocation per round. */
 }
 
 SCENARIO(finalize_with_grids_alive) {

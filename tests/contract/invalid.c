@@ -68,7 +68,10 @@ static void compare_outcomes(problem *p, const client_grid *grid, const char *wh
   outcome theirs = attempt(p, grid->reference_context), ours = attempt(p, grid->context);
   bool valid = grid_maximum(grid, theirs.complaint != 0) == 0;
   *(valid ? &accepted : &rejected) += 1;
-  if (ours.served != valid || ours.info != theirs.info || ours.complaint != theirs.complaint) {
+  /* The reference's p?potri leaves most checks to p?trtri, which an empty call never reaches. */
+  bool unchecked = p->n == 0 && strcmp(p->routine->name, "potri") == 0;
+  if ((ours.served != valid && !unchecked) || ours.info != theirs.info ||
+      ours.complaint != theirs.complaint) {
     die("%s with %s = %d: served %d, INFO %d and error %d, but the reference has %d and %d",
         p->routine->name, what, value, ours.served, ours.info, ours.complaint, theirs.info,
         theirs.complaint);
@@ -92,8 +95,10 @@ static void vary_matrix(problem *p, const client_grid *grid, int operand) {
   /* An LLD that is too small on some ranks only would send the others into PBLAS alone. */
   M->desc[8] = 32;
   for (int e = 0; e < 8; e++) {
-    /* The reference's p?posv divides by B's MB before it checks it. */
-    bool divisor = e == 4 && operand == 1 && strcmp(p->routine->name, "posv") == 0;
+    /* In these two, the reference divides by a block size that it has not checked, or has rejected.
+     */
+    bool divisor = (e == 4 && operand == 1 && strcmp(p->routine->name, "posv") == 0) ||
+                   ((e == 4 || e == 5) && strcmp(p->routine->name, "potri") == 0);
     if (entries[e]) vary(p, grid, entries[e], &M->desc[e], divisor ? 1 : -2);
   }
 }
@@ -112,13 +117,16 @@ static problem roomy_problem(const routine *r, const client_grid *grid, int n) {
 
 SCENARIO(each_argument_is_judged_as_by_the_reference) {
   client_grid grid = open_grid(2, 2, 'R');
-  for (const routine *r = routines; r->name; r++) {
+  FOR_EACH_ROUTINE (r) {
+    if (takes(r, 'g')) continue; /* The reference exits. */
     for (int n = 0; n <= 8; n += 8) {
       problem p = roomy_problem(r, &grid, n);
       vary(&p, &grid, "M", &p.m, -2);
       vary(&p, &grid, "N", &p.n, -2);
       vary(&p, &grid, "K", &p.k, -2);
       for (int i = 0; i < operand_count(r); i++) vary_matrix(&p, &grid, i);
+      for (int i = 0; i < 3 && takes(r, 'x'); i++)
+        vary(&p, &grid, "a workspace's deficit", &p.work_deficits[i], 0);
       for (char *option = p.options; *option; option++) {
         char kept = *option;
         compare_outcomes(&p, &grid, "an option", *option = 'X');
@@ -133,7 +141,7 @@ SCENARIO(each_argument_is_judged_as_by_the_reference) {
 /* Only the factorizations: PBLAS aborts the job from the one rank. */
 SCENARIO(one_rank_alone_is_wrong) {
   client_grid grid = open_grid(2, 2, 'R');
-  for (const routine *r = routines; r->name; r++) {
+  FOR_EACH_ROUTINE (r) {
     if (!takes(r, 'i')) continue;
     problem p = roomy_problem(r, &grid, 8);
     int *arguments[] = {&p.operands[0].desc[8], &p.n};
@@ -150,10 +158,11 @@ SCENARIO(one_rank_alone_is_wrong) {
 
 SCENARIO(context_minus_one_is_forwarded) {
   client_grid grid = open_grid(2, 2, 'R');
-  for (const routine *r = routines; r->name; r++) {
+  FOR_EACH_ROUTINE (r) {
+    if (takes(r, 'g')) continue;
     problem p = roomy_problem(r, &grid, 8);
     outcome outside = attempt(&p, -1);
-    EXPECT(!outside.served && outside.complaint % 100 == 2); /* The descriptor's second entry. */
+    EXPECT(!outside.served && outside.complaint > 100); /* An entry of a descriptor. */
     destroy_problem(&p);
   }
 }

@@ -17,7 +17,7 @@ void add_scenario(const char *name, void (*run)(void)) {
 
 problem plain_problem(const char *routine, int n, int block) {
   problem p = {.routine = find_routine(routine),
-               .type = 'd',
+               .type = has_type(find_routine(routine), 'd') ? 'd' : 'z',
                .m = n,
                .n = n,
                .k = n,

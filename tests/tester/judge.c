@@ -17,6 +17,7 @@ static bool may_write(const matrix *M, int i, int j) {
 }
 
 static bool strays(const matrix *M, const char *before) {
+  if (!before) return true;
   size_t size = size_of(M->type);
   for (int j = 0; j < M->local_cols; j++) {
     for (int i = 0; i < M->ld; i++) {
@@ -78,8 +79,11 @@ static double difference_of(const matrix *ours, const matrix *theirs, int size) 
 }
 
 static const char *compare(const problem *ours, const problem *theirs, double *difference) {
-  bool single_row = ours->operands[0].desc[2] == 1; /* The reference's LU skips it. */
-  if (takes(ours->routine, 'i') && !single_row && anywhere(ours, ours->info != theirs->info)) {
+  /* The reference's LU skips a single row, and its p?trtrs looks at two pivots per block. */
+  bool reference_is_blind =
+      ours->operands[0].desc[2] == 1 || strcmp(ours->routine->name, "trtrs") == 0;
+  if (takes(ours->routine, 'i') && !reference_is_blind &&
+      anywhere(ours, ours->info != theirs->info)) {
     return "INFO differs from the reference's";
   }
   if (ours->flaw) return NULL;

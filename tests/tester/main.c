@@ -50,7 +50,7 @@ static flag flags[] = {
     [EXPECT] = {"expect", "served", "served, forwarded or either", false},
     [DEVICE] = {"device", NULL, "pass device arrays", true},
     [QUIET] = {"quiet", NULL, "print only the rows that fail", true},
-    {NULL},
+    {0},
 };
 
 static expectations expect;
@@ -194,7 +194,7 @@ static void read_flags(int argc, char **argv) {
 int main(int argc, char **argv) {
   MPI_Init(&argc, &argv);
   read_flags(argc, argv);
-  for (const routine *r = routines; r->name; r++) {
+  FOR_EACH_ROUTINE (r) {
     if (is_listed(ROUTINE, r->name)) (number(CASES, 0) ? run_random : sweep)(r);
   }
   for (int i = 0; i < grid_count; i++) close_grid(&grids[i].grid);

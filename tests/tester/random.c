@@ -28,13 +28,13 @@ static dealing random_dealing(int procs, int largest) {
   return d;
 }
 
-static void make_free(layout *l, const int shape[2], int largest) {
-  l->long_descriptor = one_in(2);
+static void make_free(layout *l, const int shape[2], int largest, bool for_pblas) {
+  l->long_descriptor = one_in(2) && for_pblas;
   for (int i = 0; i < 2; i++) {
     dealing *d = i ? &l->cols : &l->rows;
     *d = random_dealing(shape[i], largest);
     if (l->long_descriptor) d->first_block = random_block(largest);
-    if (one_in(8)) d->source = -1;
+    if (one_in(8) && for_pblas) d->source = -1;
   }
 }
 
@@ -71,12 +71,13 @@ trial random_trial(const routine *routine, char type, int largest, uint64_t seed
   p->beta = random_scalar();
   for (int i = 0; i < MOST_OPERANDS; i++) {
     p->operands[i].layout.padding = below(2) * below(5);
-    if (!takes(routine, 'i')) make_free(&p->operands[i].layout, t.shape, largest);
+    if (!takes(routine, 'i'))
+      make_free(&p->operands[i].layout, t.shape, largest, !takes(routine, 'g'));
   }
   if (!takes(routine, 'i')) return t;
   make_aligned(&p->operands[0].layout, &p->operands[1].layout, t.shape, largest);
   p->random_pivots = takes(routine, 'p') && one_in(2);
   int steps = takes(routine, 'm') && p->m < p->n ? p->m : p->n;
-  if (!routine->factored_by && steps > 0 && one_in(5)) p->flaw = 1 + below(steps);
+  if (!uses_factors(routine) && steps > 0 && one_in(5)) p->flaw = 1 + below(steps);
   return t;
 }

@@ -82,11 +82,12 @@ typedef struct {
   curandGenerator_t random;
 } bench;
 
-#define FOR_TYPE(b, s, d, c, z, ...)                   \
-  CHECK((b)->type == 's'   ? s((b)->blas, __VA_ARGS__) \
-        : (b)->type == 'd' ? d((b)->blas, __VA_ARGS__) \
-        : (b)->type == 'c' ? c((b)->blas, __VA_ARGS__) \
-                           : z((b)->blas, __VA_ARGS__))
+#define WITH(b, handle, s, d, c, z, ...)                 \
+  CHECK((b)->type == 's'   ? s((b)->handle, __VA_ARGS__) \
+        : (b)->type == 'd' ? d((b)->handle, __VA_ARGS__) \
+        : (b)->type == 'c' ? c((b)->handle, __VA_ARGS__) \
+                           : z((b)->handle, __VA_ARGS__))
+#define FOR_TYPE(b, ...) WITH(b, blas, __VA_ARGS__)
 
 static cublasOperation_t op(char letter) {
   return letter == 'N' ? CUBLAS_OP_N : letter == 'T' ? CUBLAS_OP_T : CUBLAS_OP_C;
@@ -114,6 +115,51 @@ static void trsm(bench *b) {
   FOR_TYPE(b, cublasStrsm_64, cublasDtrsm_64, cublasCtrsm_64, cublasZtrsm_64, side(b->options[0]),
            fill(b->options[1]), op(b->options[2]), diagonal(b->options[3]), b->n, b->n, b->one,
            b->A, b->n, b->B, b->n);
+}
+
+static void symm(bench *b) {
+  FOR_TYPE(b, cublasSsymm_64, cublasDsymm_64, cublasCsymm_64, cublasZsymm_64, side(b->options[0]),
+           fill(b->options[1]), b->n, b->n, b->one, b->A, b->n, b->B, b->n, b->zero, b->C, b->n);
+}
+
+static void hemm(bench *b) {
+  FOR_TYPE(b, cublasSsymm_64, cublasDsymm_64, cublasChemm_64, cublasZhemm_64, side(b->options[0]),
+           fill(b->options[1]), b->n, b->n, b->one, b->A, b->n, b->B, b->n, b->zero, b->C, b->n);
+}
+
+static void syrk(bench *b) {
+  FOR_TYPE(b, cublasSsyrk_64, cublasDsyrk_64, cublasCsyrk_64, cublasZsyrk_64, fill(b->options[0]),
+           op(b->options[1]), b->n, b->k, b->one, b->A, b->n, b->zero, b->B, b->n);
+}
+
+static void herk(bench *b) {
+  FOR_TYPE(b, cublasSsyrk_64, cublasDsyrk_64, cublasCherk_64, cublasZherk_64, fill(b->options[0]),
+           op(b->options[1] ?: 'C'), b->n, b->k, b->one, b->A, b->n, b->zero, b->B, b->n);
+}
+
+static void syr2k(bench *b) {
+  FOR_TYPE(b, cublasSsyr2k_64, cublasDsyr2k_64, cublasCsyr2k_64, cublasZsyr2k_64,
+           fill(b->options[0]), op(b->options[1]), b->n, b->k, b->one, b->A, b->n, b->B, b->n,
+           b->zero, b->C, b->n);
+}
+
+static void her2k(bench *b) {
+  FOR_TYPE(b, cublasSsyr2k_64, cublasDsyr2k_64, cublasCher2k_64, cublasZher2k_64,
+           fill(b->options[0]), op(b->options[1]), b->n, b->k, b->one, b->A, b->n, b->B, b->n,
+           b->zero, b->C, b->n);
+}
+
+static void trmm(bench *b) {
+  FOR_TYPE(b, cublasStrmm_64, cublasDtrmm_64, cublasCtrmm_64, cublasZtrmm_64, side(b->options[0]),
+           fill(b->options[1]), op(b->options[2]), diagonal(b->options[3]), b->n, b->n, b->one,
+           b->A, b->n, b->B, b->n, b->C, b->n);
+}
+
+/* B = A^-1 B. With B = I this inverts A, in the same time as with any other B. */
+static void left_solve(bench *b) {
+  FOR_TYPE(b, cublasStrsm_64, cublasDtrsm_64, cublasCtrsm_64, cublasZtrsm_64, CUBLAS_SIDE_LEFT,
+           fill(b->options[0]), CUBLAS_OP_N, CUBLAS_DIAG_NON_UNIT, b->n, b->k, b->one, b->A, b->n,
+           b->B, b->n);
 }
 
 /* The first, untimed run allocates the workspace. */
@@ -158,6 +204,26 @@ static void potrs(bench *b) {
                          b->B, b->n, b->info));
 }
 
+static void trtri(bench *b) {
+  size_t on_device, on_host;
+  cublasFillMode_t uplo = fill(b->options[0]);
+  CHECK(cusolverDnXtrtri_bufferSize(b->solver, uplo, CUBLAS_DIAG_NON_UNIT, b->n, SQUARE(b),
+                                    &on_device, &on_host));
+  need_work(b, on_device, on_host);
+  CHECK(cusolverDnXtrtri(b->solver, uplo, CUBLAS_DIAG_NON_UNIT, b->n, SQUARE(b), WORK(b)));
+}
+
+static void potri(bench *b) {
+  int n = (int)b->n, elements;
+  cublasFillMode_t uplo = fill(b->options[0]);
+  WITH(b, solver, cusolverDnSpotri_bufferSize, cusolverDnDpotri_bufferSize,
+       cusolverDnCpotri_bufferSize, cusolverDnZpotri_bufferSize, uplo, n, b->A, n, &elements);
+  need_work(b, (size_t)elements * b->element, 0);
+  WITH(b, solver, cusolverDnSpotri, cusolverDnDpotri, cusolverDnCpotri, cusolverDnZpotri, uplo, n,
+       b->A, n, b->work, elements, b->info);
+}
+
+/* One way to do a routine's job. Where there are several, the quickest counts. */
 typedef struct {
   const char *name;
   int matrices;
@@ -166,10 +232,29 @@ typedef struct {
 } baseline;
 
 static const baseline baselines[] = {
-    {"gemm", 3, false, NULL, {gemm}},         {"trsm", 2, true, NULL, {trsm}},
-    {"getrf", 1, false, NULL, {getrf}},       {"getrs", 2, false, getrf, {getrs}},
-    {"gesv", 2, false, NULL, {getrf, getrs}}, {"potrf", 1, true, NULL, {potrf}},
-    {"potrs", 2, true, potrf, {potrs}},       {"posv", 2, true, NULL, {potrf, potrs}},
+    {"gemm", 3, false, NULL, {gemm}},
+    {"trsm", 2, true, NULL, {trsm}},
+    {"getrf", 1, false, NULL, {getrf}},
+    {"getrs", 2, false, getrf, {getrs}},
+    {"gesv", 2, false, NULL, {getrf, getrs}},
+    {"potrf", 1, true, NULL, {potrf}},
+    {"potrs", 2, true, potrf, {potrs}},
+    {"posv", 2, true, NULL, {potrf, potrs}},
+    {"symm", 3, false, NULL, {symm}},
+    {"hemm", 3, false, NULL, {hemm}},
+    {"syrk", 2, false, NULL, {syrk}},
+    {"herk", 2, false, NULL, {herk}},
+    {"syr2k", 3, false, NULL, {syr2k}},
+    {"her2k", 3, false, NULL, {her2k}},
+    {"trmm", 3, false, NULL, {trmm}},
+    {"trtrs", 2, true, NULL, {left_solve}},
+    {"trtri", 1, true, NULL, {trtri}},
+    {"trtri", 2, true, NULL, {left_solve}},
+    {"getri", 2, false, getrf, {getrs}},
+    {"potri", 1, true, potrf, {potri}},
+    {"potri", 2, true, potrf, {potrs}},
+    {"potri", 2, true, potrf, {trtri, herk}},
+    {"potri", 2, true, potrf, {left_solve, herk}},
 };
 
 static bool is_single(const bench *b) { return b->type == 's' || b->type == 'c'; }
@@ -209,11 +294,8 @@ static double time_once(bench *b, const baseline *which) {
   return seconds;
 }
 
-static double vendor_seconds(const char *routine, char type, const char *options, int n, int k,
-                             int repeats) {
-  const baseline *which = baselines, *end = baselines + sizeof baselines / sizeof *baselines;
-  while (which < end && strcmp(which->name, routine) != 0) which++;
-  if (which == end) return 0;
+static double time_baseline(const baseline *which, char type, const char *options, int n, int k,
+                            int repeats) {
   static _Alignas(16) float single_one[2] = {1, 0};
   static _Alignas(16) double double_one[2] = {1, 0}, zero[2];
   const char *types = "sdcz";
@@ -229,7 +311,8 @@ static double vendor_seconds(const char *routine, char type, const char *options
              .info = allocate(sizeof(int))};
   b.one = is_single(&b) ? (void *)single_one : double_one;
   void **matrices[] = {&b.A, &b.B, &b.C};
-  for (int i = 0; i < which->matrices; i++) *matrices[i] = allocate((size_t)n * n * b.element);
+  for (int i = 0; i < 3 && i < which->matrices; i++)
+    *matrices[i] = allocate((size_t)n * n * b.element);
   CHECK(cublasCreate(&b.blas));
   CHECK(cusolverDnCreate(&b.solver));
   CHECK(curandCreateGenerator(&b.random, CURAND_RNG_PSEUDO_PHILOX4_32_10));
@@ -242,6 +325,16 @@ static double vendor_seconds(const char *routine, char type, const char *options
   void *owned[] = {b.A, b.B, b.C, b.work, b.pivots, b.info};
   for (size_t i = 0; i < sizeof owned / sizeof *owned; i++) release(owned[i]);
   free(b.host_work);
+  return best;
+}
+
+static double vendor_seconds(const char *routine, char type, const char *options, int n, int k,
+                             int repeats) {
+  double best = NAN;
+  for (size_t i = 0; i < sizeof baselines / sizeof *baselines; i++) {
+    if (strcmp(baselines[i].name, routine) == 0)
+      best = fmin(best, time_baseline(&baselines[i], type, options, n, k, repeats));
+  }
   return best;
 }
 

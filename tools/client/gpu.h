@@ -16,7 +16,7 @@ typedef struct {
   /* Bytes per second between pinned memory and the GPU. */
   void (*bus_rates)(double *in, double *out);
   /* The quickest of `repeats` runs of the vendor's routine on n x n random matrices on the GPU, or
-   * 0 if it has none. Solvers have k right sides. */
+   * NaN if it has none. Solvers have k right sides. */
   double (*vendor_seconds)(const char *routine, char type, const char *options, int n, int k,
                            int repeats);
 } client_gpu;

@@ -98,6 +98,15 @@ client_grid open_grid(int rows, int cols, char order) {
   return grid;
 }
 
+client_grid open_part_of(const client_grid *all, int rows, int cols, char order) {
+  client_grid part = open_grid(rows, cols, order);
+  if (part.comm != MPI_COMM_NULL) MPI_Comm_free(&part.comm);
+  part.comm = all->comm;
+  part.shape[0] = rows;
+  part.shape[1] = cols;
+  return part;
+}
+
 void close_grid(client_grid *grid) {
   if (grid->comm == MPI_COMM_NULL) return;
   Cblacs_gridexit(grid->context);

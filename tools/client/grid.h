@@ -29,6 +29,8 @@ typedef struct {
 /* Collective over all ranks. `order` is 'R', 'C', or 'P' for a permuted map. */
 client_grid open_grid(int rows, int cols, char order);
 void close_grid(client_grid *grid);
+/* A grid whose matrices all ranks of `all` can check, those outside it too. It is never closed. */
+client_grid open_part_of(const client_grid *all, int rows, int cols, char order);
 
 int world_rank(void);
 int world_size(void);

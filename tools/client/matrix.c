@@ -94,6 +94,7 @@ size_t bytes_of(const matrix *A) { return (size_t)A->ld * A->local_cols * size_o
 bool is_stored(structure form, int row, int col) {
   if (row < 0 || col < 0) return false;
   if (form.kind == GENERAL) return true;
+  row -= form.shift;
   return row == col ? form.diag != 'U' : (row > col) == (form.uplo == 'L');
 }
 
@@ -141,6 +142,14 @@ void fill_matrix(matrix *A) {
         value = input_at(A, row, col);
       }
       store(A->type, A->data, index, value);
+    }
+  }
+}
+
+void zero_diagonal_element(matrix *A, int index) {
+  for (int j = 0; j < A->local_cols; j++) {
+    for (int i = 0; i < A->local_rows && A->col_of[j] == index; i++) {
+      if (A->row_of[i] == index) store(A->type, A->data, i + (size_t)j * A->ld, 0);
     }
   }
 }

@@ -7,6 +7,10 @@
 
 #include "grid.h"
 
+#ifndef CMPLX /* glibc hides it from clang. */
+#define CMPLX(re, im) __builtin_complex((double)(re), (double)(im))
+#endif
+
 /* How one dimension is dealt, and where the operand lies in it. */
 typedef struct {
   int first_block, block, source;
@@ -23,6 +27,7 @@ typedef struct {
 typedef struct {
   enum { GENERAL, TRIANGULAR, SYMMETRIC, HERMITIAN } kind;
   char uplo, diag;
+  int shift; /* Of the diagonal, downwards. */
 } structure;
 
 typedef enum {
@@ -69,5 +74,6 @@ bool deserves_threads(const matrix *A);
 
 /* Puts the input in place, with NaN wherever a routine must not read. No two NaNs are alike. */
 void fill_matrix(matrix *A);
+void zero_diagonal_element(matrix *A, int index);
 double complex input_at(const matrix *A, int row, int col);
 bool is_stored(structure form, int row, int col);

@@ -3,11 +3,12 @@
 #include <math.h>
 #include <stdlib.h>
 
-static struct probe_entry *living[32];
+enum { MOST_PROBES = 32 };
+static struct probe_entry *living[MOST_PROBES];
 static int living_count;
 
 static probe new_probe(int length) {
-  if (living_count == sizeof living / sizeof *living) die("too many probes");
+  if (living_count == MOST_PROBES) die("too many probes");
   return (probe){length, living[living_count++] = zeroed((size_t)length, sizeof **living)};
 }
 

@@ -6,8 +6,17 @@
 #include <stdlib.h>
 #include <string.h>
 
+const routine *next_routine(const routine *last) {
+  static const routine *const families[] = {products, factorizations, movers, NULL};
+  if (!last) return families[0];
+  if (last[1].name) return last + 1;
+  const routine *const *family = families;
+  for (const routine *r = *family; r != last;) r = r[1].name ? r + 1 : *++family;
+  return family[1];
+}
+
 const routine *find_routine(const char *name) {
-  for (const routine *r = routines; r->name; r++) {
+  FOR_EACH_ROUTINE (r) {
     if (strcmp(r->name, name) == 0) return r;
   }
   return NULL;
@@ -15,6 +24,8 @@ const routine *find_routine(const char *name) {
 
 bool takes(const routine *routine, char argument) { return strchr(routine->signature, argument); }
 bool has_type(const routine *routine, char type) { return strchr(routine->types ?: "sdcz", type); }
+bool uses_factors(const routine *routine) { return routine->factored_by && takes(routine, 'B'); }
+
 int operand_count(const routine *routine) { return 1 + takes(routine, 'B') + takes(routine, 'C'); }
 
 void create_problem(problem *p, const client_grid *grid) {
@@ -26,7 +37,8 @@ void create_problem(problem *p, const client_grid *grid) {
   p->beta = load(p->type, &rounded, 0);
   p->routine->describe(p);
   for (int i = 0; i < operand_count(p->routine); i++) {
-    create_matrix(&p->operands[i], grid, p->type, MOST_OPERANDS * p->seed + i);
+    create_matrix(&p->operands[i], i == 1 && p->target_grid ? p->target_grid : grid, p->type,
+                  MOST_OPERANDS * p->seed + i);
   }
   /* The reference uses a block beyond the local rows. */
   const matrix *A = &p->operands[0];
@@ -50,6 +62,7 @@ void fill_problem(problem *p, int context) {
   factoring.arrays[0] = NULL;
   call_routine(&factoring, context);
   if (factoring.info != 0) die("%s gave INFO = %d", factoring.routine->name, factoring.info);
+  if (p->flaw) zero_diagonal_element(&p->operands[0], p->flaw - 1);
 }
 
 typedef struct {
@@ -62,39 +75,76 @@ static symbol_name name_of(const problem *p, const char *suffix) {
   return name;
 }
 
-#define EIGHT(a, i) a[i], a[i + 1], a[i + 2], a[i + 3], a[i + 4], a[i + 5], a[i + 6], a[i + 7]
-#define EIGHT_POINTERS void *, void *, void *, void *, void *, void *, void *, void *
+/* WORK, RWORK and IWORK. */
+typedef struct {
+  void *arrays[3];
+  int lengths[3];
+} workspace;
 
-/* All arguments are one word, and a routine ignores those beyond its own. */
-void call_routine(problem *p, int context) {
-  void *words[24] = {0}, **next = words;
-  double complex scalars[2];
-  store(p->type, &scalars[0], 0, p->alpha);
-  store(p->type, &scalars[1], 0, p->beta);
-  const char *singles = "0123mnkabpi";
+enum { MOST_WORDS = 48 };
+
+static void list_arguments(problem *p, int *context, double complex scalars[2], workspace *space,
+                           void **next) {
+  const char *singles = "0123mnkabpgi";
   void *values[] = {p->options, p->options + 1, p->options + 2, p->options + 3, &p->m,   &p->n,
-                    &p->k,      &scalars[0],    &scalars[1],    p->ipiv,        &p->info};
+                    &p->k,      &scalars[0],    &scalars[1],    p->ipiv,        context, &p->info};
   int operand = 0;
   for (const char *argument = p->routine->signature; *argument; argument++) {
     if (strchr(singles, *argument)) {
       *next++ = values[strchr(singles, *argument) - singles];
-      continue;
+    } else if (*argument >= 'x') {
+      *next++ = space->arrays[*argument - 'x'];
+      *next++ = &space->lengths[*argument - 'x'];
+    } else {
+      matrix *M = &p->operands[operand];
+      M->desc[1] = M->grid == p->target_grid ? M->grid->context : *context;
+      *next++ = p->arrays[operand++] ?: M->data;
+      *next++ = &M->i;
+      *next++ = &M->j;
+      *next++ = M->desc;
     }
-    matrix *M = &p->operands[operand];
-    M->desc[1] = context;
-    *next++ = p->arrays[operand++] ?: M->data;
-    *next++ = &M->i;
-    *next++ = &M->j;
-    *next++ = M->desc;
   }
   size_t length = 1;
   for (int i = 0; i < MOST_OPTIONS && p->routine->options[i]; i++)
     memcpy(next++, &length, sizeof length);
+}
+
+/* All arguments are one word, and a routine ignores those beyond its own. */
+static void call_with(problem *p, int context, workspace *space) {
+  void *words[MOST_WORDS] = {0};
+  double complex scalars[2];
+  store(p->type, &scalars[0], 0, p->alpha);
+  store(p->type, &scalars[1], 0, p->beta);
+  list_arguments(p, &context, scalars, space, words);
   symbol_name symbol = name_of(p, "_");
-  void (*function)(EIGHT_POINTERS, EIGHT_POINTERS, EIGHT_POINTERS) =
+#define EIGHT(w) (w)[0], (w)[1], (w)[2], (w)[3], (w)[4], (w)[5], (w)[6], (w)[7]
+#define POINTERS void *, void *, void *, void *, void *, void *, void *, void *
+  void (*function)(POINTERS, POINTERS, POINTERS, POINTERS, POINTERS, POINTERS) =
       dlsym(RTLD_DEFAULT, symbol.text);
   if (!function) die("there is no %s", symbol.text);
-  function(EIGHT(words, 0), EIGHT(words, 8), EIGHT(words, 16));
+  function(EIGHT(words), EIGHT(words + 8), EIGHT(words + 16), EIGHT(words + 24), EIGHT(words + 32),
+           EIGHT(words + 40));
+}
+
+/* A routine gets exactly the workspace that it asks for. */
+void call_routine(problem *p, int context) {
+  union {
+    double complex numbers[2];
+    int integer;
+  } answers[3] = {0};
+  workspace space = {{&answers[0], &answers[1], &answers[2]}, {-1, -1, -1}};
+  call_with(p, context, &space);
+  if (!takes(p->routine, 'x')) return;
+  for (int i = 0; i < 3; i++) {
+    int asked = i == 2 ? answers[i].integer : (int)creal(load(p->type, &answers[i], 0));
+    space.lengths[i] = asked - p->work_deficits[i] == -1 ? -2 : asked - p->work_deficits[i];
+    /* The reference's p?getri writes past the IWORK that it asked for. */
+    size_t slack = 4 * ((size_t)p->n + 64) + 64 * (size_t)p->operands[0].layout.rows.block;
+    space.arrays[i] =
+        zeroed((size_t)(asked > 0 ? asked : 0) + slack, i == 2 ? sizeof(int) : size_of(p->type));
+  }
+  call_with(p, context, &space);
+  for (int i = 0; i < 3; i++) free(space.arrays[i]);
 }
 
 bool call_served(problem *p, int context) {

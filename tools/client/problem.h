@@ -10,15 +10,17 @@ typedef struct problem problem;
 typedef struct {
   const char *name;
   /* The arguments in order: 0 to 3 an option, m, n and k sizes, a alpha, b beta, A to C a matrix
-   * with its start and descriptor, p IPIV, i INFO. */
+   * with its start and descriptor, p IPIV, g a context, i INFO, and x, y and z the arrays WORK,
+   * RWORK and IWORK, each with its length. */
   const char *signature;
-  const char *options[MOST_OPTIONS]; /* The letters that each takes. */
+
   /* Sets the operands' sizes, structures and contents. */
   void (*describe)(problem *p);
   double (*residual)(const problem *p, probe x);
   double (*flops)(double m, double n, double k);
-  const char *types;       /* NULL for all four. */
-  const char *factored_by; /* The routine whose result is this one's A. */
+  const char *options[MOST_OPTIONS]; /* The letters that each takes. */
+  const char *types;                 /* NULL for all four. */
+  const char *factored_by;           /* The routine whose result is this one's A. */
 } routine;
 
 struct problem {
@@ -31,15 +33,23 @@ struct problem {
   uint64_t seed;
   matrix operands[MOST_OPERANDS]; /* Their layouts are set by the caller. */
   void *arrays[MOST_OPERANDS];    /* What the routine is given, if not the operands' own data. */
+  const client_grid *target_grid; /* Of gemr2d's B, if it is not A's. */
   int *ipiv, info;
+  int work_deficits[3]; /* What the routine is given less than its query asked for. */
 };
 
-/* The list ends with a NULL name. */
-extern const routine routines[];
+/* Each family's list ends with a NULL name. */
+extern const routine products[], factorizations[], movers[];
+/* All routines: the first for NULL, and NULL after the last. */
+const routine *next_routine(const routine *last);
+// NOLINTNEXTLINE(bugprone-macro-parentheses)
+#define FOR_EACH_ROUTINE(r) for (const routine *r = next_routine(NULL); (r); (r) = next_routine(r))
 /* NULL if there is none. */
 const routine *find_routine(const char *name);
 bool takes(const routine *routine, char argument);
 bool has_type(const routine *routine, char type);
+/* Its A is only read, and is what `factored_by` made. */
+bool uses_factors(const routine *routine);
 int operand_count(const routine *routine);
 
 void create_problem(problem *p, const client_grid *grid);

@@ -29,6 +29,18 @@ static cublasStatus_t call(cublasHandle_t handle, const sl_task *task) {
     case SL_HERK:
       return FOR_TYPE(type, cublasSsyrk_64, cublasDsyrk_64, cublasCherk_64, cublasZherk_64, handle,
                       fill, op(task->a), n, k, alpha, a, lda, beta, c, ldc);
+    case SL_SYRK:
+      return FOR_TYPE(type, cublasSsyrk_64, cublasDsyrk_64, cublasCsyrk_64, cublasZsyrk_64, handle,
+                      fill, op(task->a), n, k, alpha, a, lda, beta, c, ldc);
+    case SL_SYR2K:
+      return FOR_TYPE(type, cublasSsyr2k_64, cublasDsyr2k_64, cublasCsyr2k_64, cublasZsyr2k_64,
+                      handle, fill, op(task->a), n, k, alpha, a, lda, b, ldb, beta, c, ldc);
+    case SL_HER2K:
+      return FOR_TYPE(type, cublasSsyr2k_64, cublasDsyr2k_64, cublasCher2k_64, cublasZher2k_64,
+                      handle, fill, op(task->a), n, k, alpha, a, lda, b, ldb, beta, c, ldc);
+    case SL_TRMM:
+      return FOR_TYPE(type, cublasStrmm_64, cublasDtrmm_64, cublasCtrmm_64, cublasZtrmm_64, handle,
+                      side, fill, op(task->a), diagonal, m, n, alpha, a, lda, c, ldc, c, ldc);
     case SL_TRSM:
       return FOR_TYPE(type, cublasStrsm_64, cublasDtrsm_64, cublasCtrsm_64, cublasZtrsm_64, handle,
                       side, fill, op(task->a), diagonal, m, n, alpha, a, lda, c, ldc);

@@ -125,6 +125,7 @@ static const char *submit(sl_context *context, sl_stream stream, const sl_task *
                                       cudaMemcpyDefault, native));
     case SL_SHUFFLE:
     case SL_ADD:
+    case SL_FILL:
     case SL_GATHER_ROWS:
     case SL_SCATTER_ROWS: return cause_of(sl_cuda_launch(native, task));
     case SL_GETRF:

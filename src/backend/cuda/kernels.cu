@@ -8,7 +8,7 @@ constexpr int patch_rows = 256, patch_cols = 16;
 /* Aligned like its parts, since that is all that a caller's array promises. */
 template <typename Real>
 struct complex_number {
-  Real re, im;
+  Real re = 0, im = 0;
 };
 
 template <typename T>
@@ -67,11 +67,25 @@ __device__ void for_each_patch(int64_t rows, int64_t cols, Body body) {
   }
 }
 
+__device__ bool contains(sl_band band, int64_t row, int64_t col) {
+  return row - col >= band.low && row - col <= band.high;
+}
+
 template <typename T>
-__global__ void add(sl_scalar alpha, sl_block a, sl_scalar beta, sl_block c) {
+__global__ void add(sl_band band, sl_scalar alpha, sl_block a, sl_scalar beta, sl_block c) {
   for_each_patch(c.rows, c.cols, [&](int64_t row, int64_t col, int count) {
     for (int64_t j = col; j < col + count && row < c.rows; j++) {
-      update(alpha, element<T>(a, row, j), a.conjugated, beta, element<T>(c, row, j));
+      if (contains(band, row, j))
+        update(alpha, element<T>(a, row, j), a.conjugated, beta, element<T>(c, row, j));
+    }
+  });
+}
+
+template <typename T>
+__global__ void fill(sl_band band, sl_scalar value, sl_scalar beta, sl_block c) {
+  for_each_patch(c.rows, c.cols, [&](int64_t row, int64_t col, int count) {
+    for (int64_t j = col; j < col + count && row < c.rows; j++) {
+      if (contains(band, row, j)) update(value, T{1}, false, beta, element<T>(c, row, j));
     }
   });
 }
@@ -90,10 +104,11 @@ __global__ void move_rows(sl_block packed, sl_block matrix, const int64_t *indic
 
 /* blockIdx.y is the chunk. */
 template <typename T>
-__global__ void shuffle(sl_shuffle how, sl_scalar alpha, sl_scalar beta, sl_block matrix) {
+__global__ void shuffle(sl_shuffle how, sl_band band, sl_scalar alpha, sl_scalar beta,
+                        sl_block held, sl_block pulled) {
   __shared__ sl_position cols[patch_cols];
   const sl_chunk &chunk = how.chunks[blockIdx.y];
-  T *packed = reinterpret_cast<T *>(how.packed + blockIdx.y * how.stride);
+  T *packed = reinterpret_cast<T *>(how.packed + chunk.offset);
   int64_t height = chunk.rows.count;
   for_each_patch(height, chunk.cols.count, [&](int64_t i, int64_t col, int count) {
     __syncthreads();
@@ -103,16 +118,13 @@ __global__ void shuffle(sl_shuffle how, sl_scalar alpha, sl_scalar beta, sl_bloc
     if (i >= height) return;
     sl_position row = sl_position_of(&chunk.rows, i);
     for (int j = 0; j < count; j++) {
-      int64_t diagonal = row.global - cols[j].global;
-      if (diagonal < how.band.low || diagonal > how.band.high) continue;
-      T &in_matrix = how.at_holder ? element<T>(matrix, row.held, cols[j].held)
-                                   : element<T>(matrix, row.pulled, cols[j].pulled);
-      T &in_chunk = packed[i + (col + j) * height];
-      if (how.unpack) {
-        update(alpha, in_chunk, matrix.conjugated, beta, in_matrix);
-      } else {
-        in_chunk = matrix.conjugated ? conjugate(in_matrix) : in_matrix;
-      }
+      if (!contains(band, row.global, cols[j].global)) continue;
+      auto at = [&](sl_side side) -> T & {
+        return side == SL_PACKED ? packed[i + (col + j) * height]
+               : side == SL_HELD ? element<T>(held, row.held, cols[j].held)
+                                 : element<T>(pulled, row.pulled, cols[j].pulled);
+      };
+      update(alpha, at(how.from), pulled.conjugated, beta, at(how.to));
     }
   });
 }
@@ -124,11 +136,16 @@ unsigned blocks_for(const sl_block &block) {
 template <typename T>
 void launch(cudaStream_t stream, const sl_task &task) {
   if (task.kernel == SL_SHUFFLE) {
-    int64_t patches = task.shuffle.stride / int64_t(sizeof(T)) / patch_rows / patch_cols;
+    int64_t patches = task.shuffle.typical_bytes / int64_t(sizeof(T)) / patch_rows / patch_cols;
     dim3 blocks(unsigned(sl_max(patches, 1)), task.shuffle.count);
-    shuffle<T><<<blocks, patch_rows, 0, stream>>>(task.shuffle, task.alpha, task.beta, task.c);
+    shuffle<T><<<blocks, patch_rows, 0, stream>>>(task.shuffle, task.band, task.alpha, task.beta,
+                                                  task.a, task.c);
   } else if (task.kernel == SL_ADD) {
-    add<T><<<blocks_for(task.c), patch_rows, 0, stream>>>(task.alpha, task.a, task.beta, task.c);
+    add<T><<<blocks_for(task.c), patch_rows, 0, stream>>>(task.band, task.alpha, task.a, task.beta,
+                                                          task.c);
+  } else if (task.kernel == SL_FILL) {
+    fill<T>
+        <<<blocks_for(task.c), patch_rows, 0, stream>>>(task.band, task.alpha, task.beta, task.c);
   } else {
     bool scatter = task.kernel == SL_SCATTER_ROWS;
     const sl_block &packed = scatter ? task.a : task.c, &matrix = scatter ? task.c : task.a;

@@ -8,6 +8,10 @@
 static const char *const names[SL_KERNEL_COUNT][SL_TYPE_COUNT] = {
     [SL_GEMM] = {"sgemm_", "dgemm_", "cgemm_", "zgemm_"},
     [SL_HERK] = {"ssyrk_", "dsyrk_", "cherk_", "zherk_"},
+    [SL_SYRK] = {"ssyrk_", "dsyrk_", "csyrk_", "zsyrk_"},
+    [SL_SYR2K] = {"ssyr2k_", "dsyr2k_", "csyr2k_", "zsyr2k_"},
+    [SL_HER2K] = {"ssyr2k_", "dsyr2k_", "cher2k_", "zher2k_"},
+    [SL_TRMM] = {"strmm_", "dtrmm_", "ctrmm_", "ztrmm_"},
     [SL_TRSM] = {"strsm_", "dtrsm_", "ctrsm_", "ztrsm_"},
     [SL_GETRF] = {"sgetrf_", "dgetrf_", "cgetrf_", "zgetrf_"},
     [SL_POTRF] = {"spotrf_", "dpotrf_", "cpotrf_", "zpotrf_"},
@@ -55,7 +59,7 @@ void sl_host_gemm(const sl_task *task) {
    a.data, INTEGER(a.ld), b.data, INTEGER(b.ld), &beta, c.data, INTEGER(c.ld), 1, 1);
 }
 
-void sl_host_herk(const sl_task *task) {
+void sl_host_rank_k(const sl_task *task) {
   sl_block a = task->a, c = task->c;
   sl_typed_scalar alpha = sl_typed(c.type, task->alpha), beta = sl_typed(c.type, task->beta);
   FUNCTION(task, in, in, in, in, in, in, in, in, void *, in, size_t, size_t)
@@ -63,7 +67,15 @@ void sl_host_herk(const sl_task *task) {
    INTEGER(a.ld), &beta, c.data, INTEGER(c.ld), 1, 1);
 }
 
-void sl_host_trsm(const sl_task *task) {
+void sl_host_rank_2k(const sl_task *task) {
+  sl_block a = task->a, b = task->b, c = task->c;
+  sl_typed_scalar alpha = sl_typed(c.type, task->alpha), beta = sl_typed(c.type, task->beta);
+  FUNCTION(task, in, in, in, in, in, in, in, in, in, in, void *, in, size_t, size_t)
+  (uplo(task), op(a), INTEGER(c.rows), INTEGER(a.transposed ? a.rows : a.cols), &alpha, a.data,
+   INTEGER(a.ld), b.data, INTEGER(b.ld), &beta, c.data, INTEGER(c.ld), 1, 1);
+}
+
+void sl_host_triangular(const sl_task *task) {
   sl_block a = task->a, c = task->c;
   sl_typed_scalar alpha = sl_typed(c.type, task->alpha);
   FUNCTION(task, in, in, in, in, in, in, in, in, in, void *, in, size_t, size_t, size_t, size_t)

@@ -1,64 +1,7 @@
-/* What each routine takes, and the equation that its result must satisfy. */
-#include <math.h>
+/* LU, Cholesky and triangles, with their solvers and inverses. */
 #include <stdlib.h>
 
-#include "problem.h"
-
-static const structure general = {GENERAL, 0, 0};
-
-static structure triangle(char uplo, char diag) { return (structure){TRIANGULAR, uplo, diag}; }
-
-static void input(matrix *M, char op, int rows, int cols, structure form, contents values) {
-  M->rows = op == 'N' ? rows : cols;
-  M->cols = op == 'N' ? cols : rows;
-  M->structure = form;
-  M->contents = values;
-}
-
-static void output(matrix *M, int rows, int cols, structure form, contents values) {
-  input(M, 'N', rows, cols, form, values);
-  M->written = true;
-}
-
-static contents unless_zero(double complex factor, contents values) {
-  return factor == 0 ? UNREAD : values;
-}
-
-static probe result_times(const matrix *M, probe x) {
-  return output_times(M, M->structure, 'N', x);
-}
-static probe scaled(double complex factor, probe x) { return combine(factor, x, 0, x); }
-
-#define A (&p->operands[0])
-#define B (&p->operands[1])
-#define C (&p->operands[2])
-
-static void describe_gemm(problem *p) {
-  input(A, p->options[0], p->m, p->k, general, unless_zero(p->alpha, RANDOM));
-  input(B, p->options[1], p->k, p->n, general, unless_zero(p->alpha, RANDOM));
-  output(C, p->m, p->n, general, unless_zero(p->beta, RANDOM));
-}
-
-static double check_gemm(const problem *p, probe x) {
-  probe product = input_times(A, p->options[0], input_times(B, p->options[1], x));
-  return mismatch(p->type, result_times(C, x),
-                  combine(p->alpha, product, p->beta, input_times(C, 'N', x)));
-}
-
-static void describe_trsm(problem *p) {
-  int order = p->options[0] == 'L' ? p->m : p->n;
-  input(A, 'N', order, order, triangle(p->options[1], p->options[3]),
-        unless_zero(p->alpha, WELL_CONDITIONED));
-  output(B, p->m, p->n, general, unless_zero(p->alpha, RANDOM));
-}
-
-static double check_trsm(const problem *p, probe x) {
-  char op = p->options[2];
-  probe restored = p->alpha == 0          ? result_times(B, x)
-                   : p->options[0] == 'L' ? input_times(A, op, result_times(B, x))
-                                          : result_times(B, input_times(A, op, x));
-  return mismatch(p->type, restored, scaled(p->alpha, input_times(B, 'N', x)));
-}
+#include "equations.h"
 
 static void describe_getrf(problem *p) {
   output(A, takes(p->routine, 'm') ? p->m : p->n, p->n, general,
@@ -108,7 +51,7 @@ static double check_getrf(const problem *p, probe x) {
 }
 
 static void describe_potrf(problem *p) {
-  output(A, p->n, p->n, (structure){HERMITIAN, p->options[0], 'N'}, WELL_CONDITIONED);
+  output(A, p->n, p->n, (structure){HERMITIAN, p->options[0], 'N', 0}, WELL_CONDITIONED);
   A->flaw = p->flaw;
 }
 
@@ -138,12 +81,12 @@ static void add_right_sides(problem *p) {
   B->written = !p->flaw;
 }
 
-static void describe_lu_solve(problem *p) {
+static void describe_gesv(problem *p) {
   describe_getrf(p);
   add_right_sides(p);
 }
 
-static void describe_cholesky_solve(problem *p) {
+static void describe_posv(problem *p) {
   describe_potrf(p);
   add_right_sides(p);
 }
@@ -166,35 +109,70 @@ static double check_posv(const problem *p, probe x) {
   return fmax(factor, check_solution(p, 'N', x));
 }
 
-#define FLOPS(name, count)                           \
-  static double name(double m, double n, double k) { \
-    (void)m, (void)n, (void)k;                       \
-    return count;                                    \
-  }
+static void describe_triangle(problem *p, char diag) {
+  if (diag == 'U') p->flaw = 0;
+  input(A, 'N', p->n, p->n, triangle(p->options[0], diag), WELL_CONDITIONED);
+  A->flaw = p->flaw;
+}
 
-FLOPS(gemm_flops, 2 * (m * n * k))
-FLOPS(trsm_flops, (m * m * n))
+static void describe_trtrs(problem *p) {
+  if (p->k == 0) p->flaw = 0; /* An empty call looks at nothing. */
+  describe_triangle(p, p->options[2]);
+  output(B, p->n, p->k, general, RANDOM);
+  B->written = !p->flaw;
+}
+
+static double check_trtrs(const problem *p, probe x) { return check_solution(p, p->options[1], x); }
+
+static void describe_trtri(problem *p) {
+  describe_triangle(p, p->options[1]);
+  A->written = !p->flaw;
+}
+
+/* The flaw is put in the factors. */
+static void leave_flaw_for_later(problem *p) {
+  A->flaw = 0;
+  A->written = !p->flaw;
+}
+
+static void describe_getri(problem *p) {
+  describe_getrf(p);
+  leave_flaw_for_later(p);
+}
+
+static void describe_potri(problem *p) {
+  describe_potrf(p);
+  leave_flaw_for_later(p);
+}
+
+static double check_inverse(const problem *p, probe x) {
+  if (p->flaw) return 0; /* Then A must be untouched. */
+  x.length = p->n;
+  return mismatch(p->type, result_times(A, input_times(A, 'N', x)), x);
+}
+
 FLOPS(getrf_flops, fmin(m, n) * fmin(m, n) * (fmax(m, n) - fmin(m, n) / 3))
 FLOPS(potrf_flops, (n * n * n) / 3)
 FLOPS(solve_flops, 2 * (n * n * k))
 FLOPS(gesv_flops, 2 * (n * n) * (n / 3 + k))
 FLOPS(posv_flops, (n * n) * (n / 3 + 2 * k))
+FLOPS(trtrs_flops, (n * n * k))
+FLOPS(getri_flops, 4 * (n * n * n) / 3)
+FLOPS(potri_flops, 2 * (n * n * n) / 3)
 
-const routine routines[] = {
-    {"gemm", "01mnkaABbC", {"NTC", "NTC"}, describe_gemm, check_gemm, gemm_flops, NULL, NULL},
-    {"trsm",
-     "0123mnaAB",
-     {"LR", "LU", "NTC", "NU"},
-     describe_trsm,
-     check_trsm,
-     trsm_flops,
-     NULL,
-     NULL},
-    {"getrf", "mnApi", {NULL}, describe_getrf, check_getrf, getrf_flops, NULL, NULL},
-    {"getrs", "0nkApBi", {"NTC"}, describe_lu_solve, check_getrs, solve_flops, NULL, "getrf"},
-    {"gesv", "nkApBi", {NULL}, describe_lu_solve, check_gesv, gesv_flops, NULL, NULL},
-    {"potrf", "0nAi", {"LU"}, describe_potrf, check_potrf, potrf_flops, NULL, NULL},
-    {"potrs", "0nkABi", {"LU"}, describe_cholesky_solve, check_potrs, solve_flops, NULL, "potrf"},
-    {"posv", "0nkABi", {"LU"}, describe_cholesky_solve, check_posv, posv_flops, NULL, NULL},
-    {NULL},
+const routine factorizations[] = {
+    {"getrf", "mnApi", describe_getrf, check_getrf, getrf_flops, .options = {NULL}},
+    {"getrs", "0nkApBi", describe_gesv, check_getrs, solve_flops, .options = {"NTC"},
+     .factored_by = "getrf"},
+    {"gesv", "nkApBi", describe_gesv, check_gesv, gesv_flops, .options = {NULL}},
+    {"getri", "nApxzi", describe_getri, check_inverse, getri_flops, .factored_by = "getrf"},
+    {"potrf", "0nAi", describe_potrf, check_potrf, potrf_flops, .options = {"LU"}},
+    {"potrs", "0nkABi", describe_posv, check_potrs, solve_flops, .options = {"LU"},
+     .factored_by = "potrf"},
+    {"posv", "0nkABi", describe_posv, check_posv, posv_flops, .options = {"LU"}},
+    {"potri", "0nAi", describe_potri, check_inverse, potri_flops, .options = {"LU"},
+     .factored_by = "potrf"},
+    {"trtrs", "012nkABi", describe_trtrs, check_trtrs, trtrs_flops, .options = {"LU", "NTC", "NU"}},
+    {"trtri", "01nAi", describe_trtri, check_inverse, potrf_flops, .options = {"LU", "NU"}},
+    {0},
 };

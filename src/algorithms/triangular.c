@@ -1,4 +1,4 @@
-#include "algorithms/trsm.h"
+#include "algorithms/triangular.h"
 
 #include "algorithms/local.h"
 #include "algorithms/panels.h"
@@ -48,26 +48,48 @@ static sl_view panel_of(sl_view T, step s) {
   return sl_part(T, s.panel.start, s.solved.start, s.panel.count, s.solved.count);
 }
 
-/* For many right sides: panels of T and rows of the solution move. */
-static void solve_keeping_b(sl_job *job, sl_triangle triangle, sl_diagonal diagonal,
-                            sl_scalar alpha, sl_view T, sl_view B) {
-  sl_buffer t_panels[2], x_panels[2], crossing[3] = {{0}, {0}, {0}};
+/* The buffers through which panels of T and rows of B reach the leaders that have B. */
+typedef struct {
+  sl_buffer of_t[2], of_b[2], crossing[3];
+} panel_buffers;
+
+static panel_buffers take_panel_buffers(sl_job *job, sl_view T, sl_view B) {
+  panel_buffers buffers = {0};
   for (int i = 0; i < 2; i++) {
-    t_panels[i] = sl_take_panel(job, T);
-    x_panels[i] = sl_take_panel(job, sl_transposed(B));
+    buffers.of_t[i] = sl_take_panel(job, T);
+    buffers.of_b[i] = sl_take_panel(job, sl_transposed(B));
   }
   for (int i = 0; i < 3 && T.rows.direction != B.rows.direction; i++) {
-    crossing[i] = sl_take_panel_like(job, T, B.rows);
+    buffers.crossing[i] = sl_take_panel_like(job, T, B.rows);
   }
+  return buffers;
+}
+
+static sl_view share_like_b(sl_job *job, const panel_buffers *buffers, int64_t turn, step s,
+                            sl_view T, sl_view B) {
+  sl_view T1 = sl_share(job, SL_PANEL, panel_of(T, s), buffers->of_t[turn]);
+  return sl_redeal(job, SL_PANEL, T1, rows_of(B, s.panel).rows, buffers->crossing[turn],
+                   buffers->crossing[2]);
+}
+
+typedef enum { ANY_SIDES, TRIANGULAR_SIDES } sides_shape;
+
+/* For many right sides: panels of T and rows of the solution move. */
+static void solve_keeping_b(sl_job *job, sl_triangle triangle, sl_diagonal diagonal,
+                            sl_scalar alpha, sl_view T, sides_shape shape, sl_view all_sides) {
+  panel_buffers buffers = take_panel_buffers(job, T, all_sides);
   sl_event updated = {0};
   for (int64_t k = 0; k * job->tile < T.rows.extent; k++, alpha = SL_ONE) {
     step s = step_of(triangle, T.rows.extent, job->tile, k);
-    sl_view T1 = sl_share(job, SL_PANEL, panel_of(T, s), t_panels[k % 2]);
-    T1 = sl_redeal(job, SL_PANEL, T1, rows_of(B, s.panel).rows, crossing[k % 2], crossing[2]);
+    sl_view B = shape == ANY_SIDES     ? all_sides
+                : triangle == SL_LOWER ? sl_cols(all_sides, 0, s.next.start)
+                                       : sl_cols_from(all_sides, s.solved.start);
+    sl_view T1 = share_like_b(job, &buffers, k % 2, s, T, B);
     /* X1 = alpha T11^-1 B1 */
     sl_view B1 = rows_of(B, s.solved);
-    sl_local_trsm(job, SL_PANEL, triangle, diagonal, alpha, panel_rows(T1, s, s.solved), B1);
-    sl_view X1 = sl_share_rows(job, SL_PANEL, B1, x_panels[k % 2]);
+    sl_local_triangular(job, SL_PANEL, SL_TRSM, triangle, diagonal, alpha,
+                        panel_rows(T1, s, s.solved), B1);
+    sl_view X1 = sl_share_rows(job, SL_PANEL, B1, buffers.of_b[k % 2]);
     /* B2 = alpha B2 - T21 X1 */
     update_ahead(job, s, T1, X1, alpha, B, &updated);
   }
@@ -105,7 +127,7 @@ static void solve_keeping_t(sl_job *job, sl_triangle triangle, sl_diagonal diago
     sl_pass(job, SL_PANEL, in_transit, holder, solver);
     if (i_solve) {
       sl_local_add(job, SL_PANEL, alpha, in_transit, SL_ONE, X1);
-      sl_local_trsm(job, SL_PANEL, triangle, diagonal, SL_ONE, T11, X1);
+      sl_local_triangular(job, SL_PANEL, SL_TRSM, triangle, diagonal, SL_ONE, T11, X1);
       sl_local_copy(job, SL_PANEL, X1, in_transit);
     }
     sl_pass(job, SL_PANEL, in_transit, solver, holder);
@@ -124,7 +146,56 @@ void sl_trsm(sl_job *job, sl_triangle triangle, sl_diagonal diagonal, sl_scalar 
   if (t_would_move && B.cols.extent <= job->tile && 4 * B.cols.extent <= T.rows.extent) {
     solve_keeping_t(job, triangle, diagonal, alpha, T, B);
   } else {
-    solve_keeping_b(job, triangle, diagonal, alpha, T, B);
+    solve_keeping_b(job, triangle, diagonal, alpha, T, ANY_SIDES, B);
   }
   sl_join(job, mark);
+}
+
+/* Substitution's steps in reverse, so that each still finds its own rows of B unchanged. */
+void sl_trmm(sl_job *job, sl_triangle triangle, sl_diagonal diagonal, sl_scalar alpha, sl_view T,
+             sl_view B) {
+  sl_mark mark = sl_mark_memory(job);
+  panel_buffers buffers = take_panel_buffers(job, T, B);
+  sl_event used[2] = {{0}, {0}};
+  for (int64_t k = sl_ceil_div(T.rows.extent, job->tile) - 1; k >= 0; k--) {
+    step s = step_of(triangle, T.rows.extent, job->tile, k);
+    range others = {sl_min(s.next.start, s.rest.start), s.next.count + s.rest.count};
+    sl_wait(job->device, SL_PANEL, used[k % 2]);
+    sl_view T1 = share_like_b(job, &buffers, k % 2, s, T, B), B1 = rows_of(B, s.solved);
+    sl_view shared_b1 = sl_share_rows(job, SL_PANEL, B1, buffers.of_b[k % 2]);
+    /* B2 += alpha T21 B1, and then B1 = alpha T11 B1 */
+    sl_follow(job->device, SL_UPDATE, SL_PANEL);
+    sl_local_gemm(job, SL_UPDATE, alpha, panel_rows(T1, s, others), shared_b1, SL_ONE,
+                  rows_of(B, others));
+    sl_local_triangular(job, SL_UPDATE, SL_TRMM, triangle, diagonal, alpha,
+                        panel_rows(T1, s, s.solved), B1);
+    used[k % 2] = sl_record(job->device, SL_UPDATE);
+  }
+  sl_join(job, mark);
+}
+
+sl_view sl_inverse_of_triangle(sl_job *job, sl_triangle triangle, sl_diagonal diagonal, sl_view T) {
+  sl_view X = sl_take_matrix(job, T.type, T.rows, T.cols);
+  sl_mark mark = sl_mark_memory(job);
+  sl_local_fill(job, SL_PANEL, SL_WHOLE, SL_ZERO, X);
+  sl_local_fill(job, SL_PANEL, SL_DIAGONAL, SL_ONE, X);
+  solve_keeping_b(job, triangle, diagonal, SL_ONE, T, TRIANGULAR_SIDES, X);
+  sl_join(job, mark);
+  return X;
+}
+
+int64_t sl_first_zero(sl_job *job, sl_view T) {
+  sl_mark mark = sl_mark_memory(job);
+  int64_t n = T.rows.extent, negated = -SL_FAR;
+  sl_buffer diagonal = sl_take(job, n * sl_size_of(T.type));
+  void *on_host = sl_take_host(job, diagonal.bytes, 1);
+  sl_local_copy_diagonal(job, SL_PANEL, T, diagonal.data);
+  sl_read(job, SL_PANEL, on_host, diagonal.data, diagonal.bytes);
+  for (int64_t i = n - 1; i >= 0 && !sl_is_rehearsal(job); i--) {
+    bool mine = sl_owner(T.rows, i) == T.rows.me && sl_owner(T.cols, i) == T.cols.me;
+    if (mine && sl_is_zero(sl_element(T.type, on_host, i))) negated = -(i + 1);
+  }
+  sl_team_maximum(job->team, &negated, 1);
+  sl_join(job, mark);
+  return negated == -SL_FAR ? 0 : -negated;
 }

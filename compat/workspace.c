@@ -1,0 +1,45 @@
+#include "workspace.h"
+
+#include <math.h>
+
+static bool asks(integer length) { return length && *length == -1; }
+static bool holds(integer length, int64_t least) { return !length || *length >= least; }
+
+bool enter_with_workspace(stand_in *call, routine *called, integer descriptor,
+                          const workspace *space) {
+  if (!enter(call, called, descriptor)) return false;
+  if (asks(space->lwork) || asks(space->lrwork) || asks(space->liwork)) mark_as_query(call);
+  return true;
+}
+
+void require_workspace(const stand_in *call, workspace *space, workspace_sizes least) {
+  space->least = least;
+  require(call, holds(space->lwork, least.elements) && holds(space->lrwork, least.reals) &&
+                    holds(space->liwork, least.integers));
+}
+
+/* Above 2^24, not every whole number is a float. */
+static float next_if_rounded(float size) {
+  return size >= 0x1p24F ? nextafterf(size, INFINITY) : size;
+}
+
+static void store_size(sl_type type, void *array, int64_t size) {
+  sl_set_element(type, array, 0,
+                 (sl_scalar){sl_is_single(type) ? next_if_rounded((float)size) : (double)size, 0});
+}
+
+void report_workspace(const stand_in *call, const workspace *space) {
+  sl_type type = (sl_type)call->routine->type;
+  if (space->lwork && *space->lwork > 0) store_size(type, space->work, space->least.elements);
+  if (space->lrwork && *space->lrwork > 0)
+    store_size(sl_real_type(type), space->rwork, space->least.reals);
+  if (space->liwork && *space->liwork > 0) *space->iwork = (int)space->least.integers;
+}
+
+void round_query_up(const stand_in *call, const workspace *space) {
+  if (!call->is_query || !sl_is_single((sl_type)call->routine->type)) return;
+  float *answers[] = {space->work, space->rwork};
+  for (int i = 0; i < 2; i++) {
+    if (answers[i]) *answers[i] = next_if_rounded(*answers[i]);
+  }
+}

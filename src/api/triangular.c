@@ -1,0 +1,97 @@
+#include "algorithms/triangular.h"
+
+#include "algorithms/local.h"
+#include "api/arguments.h"
+#include "api/place.h"
+#include "api/solve_cost.h"
+
+static sl_diagonal diagonal_of(const sl_call *call) {
+  return call->options.diag == 'U' ? SL_UNIT : SL_NON_UNIT;
+}
+
+static sl_band band_of(const sl_call *call) {
+  return sl_band_of(sl_triangle_of(call->options.uplo), diagonal_of(call));
+}
+
+/* Routines that have an INFO look at the diagonal before they change anything. */
+static bool is_singular(sl_call *call, sl_ticket fetch, sl_view T) {
+  if (!call->info_argument || diagonal_of(call) == SL_UNIT) return false;
+  sl_await_fetch(call, fetch);
+  return (call->info = sl_first_zero(&call->job, T)) != 0;
+}
+
+static void apply(sl_call *call, __typeof__(sl_trsm) *algorithm) {
+  sl_options options = call->options;
+  sl_triangle stored = sl_triangle_of(options.uplo);
+  sl_scalar alpha = call->alpha;
+  char op_a = options.trans_a, op_b = 'N';
+  if (options.side == 'R') { /* X op(A) = B is op(A)^T X^T = B^T, or the same with ^H. */
+    op_a = options.trans_a == 'N' ? 'T' : 'N';
+    op_b = options.trans_a == 'C' ? 'C' : 'T';
+    if (op_b == 'C') alpha = sl_conjugate(alpha);
+  }
+  sl_view T = sl_place(call, SL_A, op_a, SL_OVER_ROWS, band_of(call));
+  sl_ticket triangle_fetched = call->last_fetch;
+  sl_view B = sl_place(call, SL_B, op_b, SL_OVER_ROWS, SL_NOTHING);
+  sl_slabs slabs = sl_fetch_slabs(call, SL_B, SL_WHOLE, 4);
+  if (is_singular(call, triangle_fetched, T)) return;
+  for (int i = 0; i < slabs.count; i++) {
+    sl_await_fetch(call, slabs.fetched[i]);
+    algorithm(&call->job, op_a == 'N' ? stored : sl_opposite(stored), diagonal_of(call), alpha, T,
+              sl_slab_of(B, slabs.regions[i]));
+    sl_return_region(call, SL_B, SL_WHOLE, slabs.regions[i]);
+  }
+}
+
+static void solve(sl_call *call) { apply(call, sl_trsm); }
+static void multiply(sl_call *call) { apply(call, sl_trmm); }
+
+static void invert(sl_call *call) {
+  sl_view T = sl_place(call, SL_A, 'N', SL_OVER_ROWS, band_of(call));
+  sl_await_operands(call);
+  if (is_singular(call, call->last_fetch, T)) return;
+  sl_view inverse =
+      sl_inverse_of_triangle(&call->job, sl_triangle_of(call->options.uplo), diagonal_of(call), T);
+  sl_local_add_band(&call->job, SL_UPDATE, band_of(call), SL_ONE, inverse, SL_ZERO, T);
+  sl_return(call, SL_A, band_of(call));
+}
+
+static scalift_status execute(sl_call *call, char side, char uplo, char trans, char diag,
+                              scalift_scalar alpha) {
+  sl_system system = sl_require_side(call, side);
+  call->options.uplo = sl_option(call, "uplo", uplo, "LU");
+  call->options.trans_a = sl_option(call, "trans", trans, "NTC");
+  call->options.diag = sl_option(call, "diag", diag, "NU");
+  call->alpha = sl_scalar_of(call, alpha);
+  call->cost = sl_solve_cost(system.order, system.sides, !sl_is_zero(call->alpha), 1);
+  sl_allow_for_no_product(call, sl_is_zero(call->alpha));
+  return sl_execute(call);
+}
+
+scalift_status scalift_trsm(char side, char uplo, char trans, char diag, scalift_scalar alpha,
+                            scalift_matrix A, scalift_matrix B) {
+  sl_call call = {.name = __func__, .run = solve, .matrix_count = 2, .matrices = {A, B}};
+  return execute(&call, side, uplo, trans, diag, alpha);
+}
+
+scalift_status scalift_trmm(char side, char uplo, char trans, char diag, scalift_scalar alpha,
+                            scalift_matrix A, scalift_matrix B) {
+  sl_call call = {
+      .name = __func__, .run = multiply, .matrix_count = 2, .matrices = {A, B}, .tile_alone = 1024};
+  return execute(&call, side, uplo, trans, diag, alpha);
+}
+
+scalift_status scalift_trtrs(char uplo, char trans, char diag, scalift_matrix A, scalift_matrix B,
+                             int *info) {
+  sl_call call = {.name = __func__, .run = solve, .matrix_count = 2, .matrices = {A, B}};
+  sl_require_info(&call, info);
+  return execute(&call, 'L', uplo, trans, diag, 1);
+}
+
+scalift_status scalift_trtri(char uplo, char diag, scalift_matrix A, int *info) {
+  sl_call call = {.name = __func__, .run = invert, .matrix_count = 1, .matrices = {A}};
+  call.options.uplo = sl_option(&call, "uplo", uplo, "LU");
+  call.options.diag = sl_option(&call, "diag", diag, "NU");
+  sl_describe_inverse(&call, 1.0 / 3, 1, info);
+  return sl_execute(&call);
+}

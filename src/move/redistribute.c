@@ -1,0 +1,190 @@
+#include "move/redistribute.h"
+
+#include <stdlib.h>
+
+#include "backend/host/host.h"
+#include "backend/modules.h"
+
+/* A piece is the chunks of one message. The host's stays in a core's cache. */
+enum { HOST_PIECE_BYTES = 512 << 10, DEVICE_PIECE_BYTES = 16 << 20, PIECE_CHUNKS = 64 };
+/* A chunk that is transposed must be long both ways. */
+enum { TALLEST_TRANSPOSED = 128 };
+
+/* This rank as a sender, or as a receiver. */
+typedef struct {
+  sl_overlap rows, cols;
+  sl_cursor cursor;
+  sl_chunk chunks[PIECE_CHUNKS];
+  int count;
+  int64_t bytes;
+  char *on_host;
+  /* For a device array. */
+  sl_device *device;
+  char *borrowed, *on_device;
+} end;
+
+typedef struct {
+  sl_redistribution *move;
+  int64_t piece_bytes;
+  end out, in;
+} exchange;
+
+static void open_end(exchange *x, end *e, int gpu, sl_problem *problem) {
+  if (!(e->on_host = malloc((size_t)x->piece_bytes)))
+    sl_fail(problem, SL_NO_MEMORY, "out of host memory");
+  if (x->move->team) gpu = x->move->team->device->ordinal;
+  if (gpu < 0 || !sl_ok(problem) || !(e->device = sl_open_gpu_of_array(gpu, problem))) return;
+  /* The two ends may be lent the same block, so each keeps to its half. */
+  int64_t half = x->piece_bytes + (int64_t)sizeof e->chunks;
+  e->borrowed = sl_borrow(e->device, 2 * half);
+  if (e->borrowed) e->on_device = e->borrowed + (e == &x->in ? half : 0);
+  *problem = e->device->problem;
+}
+
+static void close_end(end *e, sl_problem *problem) {
+  free(e->on_host);
+  if (!e->device) return;
+  sl_synchronize(e->device);
+  if (e->borrowed) sl_give_back(e->device, e->borrowed);
+  if (sl_ok(problem)) *problem = e->device->problem;
+}
+
+static sl_view seen_from(sl_view view, int place) {
+  int cols = (view.transposed ? view.rows : view.cols).procs;
+  const int coordinates[] = {[SL_OVER_ROWS] = place / cols, [SL_OVER_COLS] = place % cols};
+  view.rows.me = coordinates[view.rows.direction];
+  view.cols.me = coordinates[view.cols.direction];
+  return view;
+}
+
+/* Of a replicated axis, a receiver takes the copy on its own line of the grid. */
+static bool is_other_copy(sl_axis held, sl_view wanted) {
+  sl_axis parallel = wanted.rows.direction == held.direction ? wanted.rows : wanted.cols;
+  return !sl_is_dealt(held) && held.me != parallel.me % held.procs;
+}
+
+static void start_pair(const sl_redistribution *move, end *e, int sender, int receiver) {
+  int from = move->from_places ? (int)move->from_places[sender] : sender;
+  int to = move->to_places ? (int)move->to_places[receiver] : receiver;
+  sl_view held = seen_from(move->from.view, from), wanted = seen_from(move->to.view, to);
+  e->rows = (sl_overlap){held.rows, wanted.rows, 0};
+  e->cols = (sl_overlap){held.cols, wanted.cols, 0};
+  e->cursor = (sl_cursor){.finished = from < 0 || to < 0 || is_other_copy(held.rows, wanted) ||
+                                      is_other_copy(held.cols, wanted)};
+}
+
+static bool cut_piece(const exchange *x, end *e) {
+  int64_t size = sl_size_of(x->move->to.view.type), elements = x->piece_bytes / 2 / size;
+  elements = sl_min(elements, sl_most_chunk_elements(x->move->grid));
+  sl_chunk_limits limits = {elements, x->move->to.view.transposed ? TALLEST_TRANSPOSED : SL_FAR};
+  for (e->count = 0, e->bytes = 0; e->count < PIECE_CHUNKS && e->bytes <= x->piece_bytes / 2;
+       e->count++) {
+    sl_chunk *chunk = &e->chunks[e->count];
+    if (!sl_next_chunk(&e->cursor, e->rows, e->cols, x->move->band, limits, chunk)) break;
+    chunk->offset = e->bytes;
+    e->bytes += chunk->rows.count * chunk->cols.count * size;
+  }
+  return e->count > 0;
+}
+
+static void shuffle(const exchange *x, const end *e, sl_side from, sl_side to, char *on_host) {
+  if (e->count == 0) return;
+  const sl_redistribution *move = x->move;
+  bool writes = to == SL_PULLED;
+  sl_task task = {.kernel = SL_SHUFFLE,
+                  .a = sl_local(move->from.view),
+                  .c = writes ? sl_local(move->to.view) : (sl_block){.type = move->to.view.type},
+                  .alpha = writes ? move->alpha : SL_ONE,
+                  .beta = writes ? move->beta : SL_ZERO,
+                  .band = move->band,
+                  .shuffle = {e->chunks, e->count, on_host, e->bytes / e->count, from, to}};
+  if (!e->device) {
+    sl_host_shuffle(&task);
+    return;
+  }
+  task.shuffle.packed = e->on_device;
+  task.shuffle.chunks = (const sl_chunk *)(e->on_device + x->piece_bytes);
+  sl_write(e->device, SL_HOLDER, e->on_device + x->piece_bytes, e->chunks,
+           e->count * (int64_t)sizeof(sl_chunk));
+  sl_submit(e->device, SL_HOLDER, &task);
+}
+
+static int member_of(const sl_grid *grid, int rank) {
+  int member = 0;
+  while (grid->survey.leaders[member].rank != rank) member++;
+  return member;
+}
+
+/* Returns where on the host the incoming piece is. */
+static char *swap_pieces(exchange *x, int peer) {
+  sl_redistribution *move = x->move;
+  sl_grid *grid = move->grid;
+  end *out = &x->out, *in = &x->in;
+  if (peer != grid->rank) move->bytes_received += in->bytes;
+  if (move->team) {
+    int member = member_of(grid, peer);
+    sl_message messages[] = {{out->on_device, out->bytes, member, false},
+                             {in->on_device, in->bytes, member, true}};
+    sl_exchange(move->team, SL_HOLDER, messages, 2);
+    return NULL;
+  }
+  if (out->device) {
+    sl_copy(out->device, SL_HOLDER, out->on_host, out->on_device, out->bytes);
+    sl_finish(out->device, SL_HOLDER);
+    move->bytes_downloaded += out->bytes;
+  }
+  char *arrived = peer == grid->rank ? out->on_host : in->on_host;
+  if (peer != grid->rank) {
+    MPI_Request requests[2];
+    MPI_Irecv(arrived, (int)in->bytes, MPI_BYTE, in->bytes ? peer : MPI_PROC_NULL, 0, grid->comm,
+              &requests[0]);
+    MPI_Isend(out->on_host, (int)out->bytes, MPI_BYTE, out->bytes ? peer : MPI_PROC_NULL, 0,
+              grid->comm, &requests[1]);
+    sl_await_requests(grid, requests, 2);
+  }
+  if (in->device) {
+    sl_write(in->device, SL_HOLDER, in->on_device, arrived, in->bytes);
+    move->bytes_uploaded += in->bytes;
+  }
+  return arrived;
+}
+
+static void exchange_with(exchange *x, int peer) {
+  int me = x->move->grid->rank;
+  start_pair(x->move, &x->out, me, peer);
+  start_pair(x->move, &x->in, peer, me);
+  /* The host transposes much quicker from a packed chunk than from a large array. */
+  if (peer == me && x->out.device == x->in.device &&
+      (x->in.device || !x->move->to.view.transposed)) {
+    while (cut_piece(x, &x->in)) shuffle(x, &x->in, SL_HELD, SL_PULLED, NULL);
+    return;
+  }
+  for (;;) {
+    bool sends = cut_piece(x, &x->out), receives = cut_piece(x, &x->in);
+    if (!sends && !receives) return;
+    shuffle(x, &x->out, SL_HELD, SL_PACKED, x->out.on_host);
+    shuffle(x, &x->in, SL_PACKED, SL_PULLED, swap_pieces(x, peer));
+  }
+}
+
+void sl_redistribute(sl_redistribution *move, sl_problem *problem) {
+  sl_grid *grid = move->grid;
+  exchange *x = sl_new_array(1, sizeof *x, problem);
+  if (x && (!move->team || sl_team_begin(move->team, problem))) {
+    x->move = move;
+    x->piece_bytes = move->on_gpu_somewhere ? DEVICE_PIECE_BYTES : HOST_PIECE_BYTES;
+    open_end(x, &x->out, move->from.gpu, problem);
+    open_end(x, &x->in, move->to.gpu, problem);
+  }
+  move->committed = sl_agree(grid, problem);
+  if (!x) return;
+  if (move->committed) exchange_with(x, grid->rank);
+  /* In each round the ranks pair off, and a pair that shares nothing does not meet. */
+  for (int round = 0; round < grid->size && move->committed; round++) {
+    int peer = (round - grid->rank + grid->size) % grid->size;
+    if (peer != grid->rank) exchange_with(x, peer);
+  }
+  close_end(&x->out, problem);
+  close_end(&x->in, problem);
+  free(x);
+}

@@ -1,0 +1,28 @@
+# shellcheck shell=bash disable=SC2154  # run-case sets the variables
+# Sums, transposes and copies between grids.
+
+movers=geadd,tradd,tran,tranu,tranc,gemr2d,trmr2d
+
+host_copies_between_grids() {
+  ranks 6 test-scenarios copies_go_between_any_two_grids
+  SCALIFT_TILE=4 two_nodes 4 2 test-scenarios copies_go_between_any_two_grids
+}
+
+host_a_copy_beyond_two_gigabytes() { SCALIFT_OFFLOAD=auto ranks 2 test-scenarios a_copy_passes_two_gigabytes; }
+
+host_overlapping_sums() { ranks 4 test-scenarios a_matrix_may_be_added_to_itself_but_not_to_its_transpose; }
+
+host_host_arrays_never_start_the_gpu() {
+  use_mock_gpu
+  MOCK_OPEN_LOG=opened tester 4 --routine $movers --n 700 --nb 1,70 --type d,c --options C,UT,LU
+  expect_report '.routines.pdtran | .bytes_placed == 0 and .bytes_received > 0'
+  [[ ! -e opened ]]
+}
+
+cuda_device_arrays_stay_on_the_devices() {
+  tester 1 --device --routine $movers --n 1500 --nb 64 --type d,c
+  expect_report '[.routines[] | .bytes_placed + .bytes_returned] | add == 0'
+  as_team 4 64
+  tester 4 --device --routine $movers --m 700 --n 450 --offset 3 --type s,z
+  expect_report '.max_team == 4 and ([.routines[] | .bytes_placed + .bytes_returned] | add == 0)'
+}
