@@ -38,6 +38,18 @@ int64_t my_part(const stand_in *call, scalift_dimension dimension, sl_direction 
       sl_axis_part(axis_of(call, dimension, direction), dimension.start - 1, dimension.count));
 }
 
+int64_t my_padded_part(const stand_in *call, scalift_dimension dimension, sl_direction direction) {
+  int64_t offset = (dimension.start - 1) % dimension.block;
+  dimension.start -= offset;
+  dimension.count += offset;
+  return my_part(call, dimension, direction);
+}
+
+int64_t largest_count(int64_t extent, int64_t block, int procs) {
+  return sl_local_extent(
+      (sl_axis){.extent = extent, .first = block, .block = block, .procs = procs});
+}
+
 /* Block sizes and sources that can be computed with. */
 static bool has_layout(const scalift_matrix *A) {
   return A->rows.block >= 1 && A->cols.block >= 1 && A->rows.first_block >= 1 &&
@@ -56,8 +68,8 @@ scalift_matrix plain_matrix(const stand_in *call, int rows, int cols, const void
   return A;
 }
 
-static bool starts_a_block(scalift_dimension dimension) {
-  return (dimension.start - 1) % dimension.block == 0;
+bool starts_a_block(scalift_dimension dimension) {
+  return dimension.block >= 1 && (dimension.start - 1) % dimension.block == 0;
 }
 
 scalift_matrix factored_matrix(const stand_in *call, int rows, int cols, const void *data,
@@ -68,15 +80,19 @@ scalift_matrix factored_matrix(const stand_in *call, int rows, int cols, const v
   return A;
 }
 
-static int first_row_owner(const stand_in *call, const scalift_matrix *A) {
-  return sl_owner(axis_of(call, A->rows, SL_OVER_ROWS), A->rows.start - 1);
+int first_owner(const stand_in *call, scalift_dimension dimension, sl_direction direction) {
+  return sl_owner(axis_of(call, dimension, direction), dimension.start - 1);
+}
+
+bool is_aligned_with(const stand_in *call, scalift_dimension a, scalift_dimension b,
+                     sl_direction direction) {
+  return a.block == b.block && starts_a_block(a) && starts_a_block(b) &&
+         first_owner(call, a, direction) == first_owner(call, b, direction);
 }
 
 scalift_matrix right_sides(const stand_in *call, scalift_matrix A, int cols, const void *data,
                            integer row, integer col, integer descriptor) {
   scalift_matrix B = plain_matrix(call, (int)A.rows.count, cols, data, row, col, descriptor);
-  require(call, has_layout(&A) && has_layout(&B) && B.rows.block == A.rows.block &&
-                    starts_a_block(B.rows) &&
-                    first_row_owner(call, &A) == first_row_owner(call, &B));
+  require(call, is_aligned_with(call, A.rows, B.rows, SL_OVER_ROWS));
   return B;
 }

@@ -33,8 +33,19 @@ scalift_matrix factored_matrix(const stand_in *call, int rows, int cols, const v
 scalift_matrix right_sides(const stand_in *call, scalift_matrix A, int cols, const void *data,
                            integer row, integer col, integer descriptor);
 
+bool starts_a_block(scalift_dimension dimension);
+/* The process with the first index that the call names. */
+int first_owner(const stand_in *call, scalift_dimension dimension, sl_direction direction);
+/* Both start a block of one size, on one process. */
+bool is_aligned_with(const stand_in *call, scalift_dimension a, scalift_dimension b,
+                     sl_direction direction);
+
 /* NUMROC, for a valid dimension: how many of its first `extent` indices this rank has, and how many
  * of those that the call names. */
 int64_t my_count(const stand_in *call, scalift_dimension dimension, sl_direction direction,
                  int64_t extent);
 int64_t my_part(const stand_in *call, scalift_dimension dimension, sl_direction direction);
+/* The same, with the indices of the first block that come before the call's. */
+int64_t my_padded_part(const stand_in *call, scalift_dimension dimension, sl_direction direction);
+/* How many of `extent` indices the first of `procs` processes has. */
+int64_t largest_count(int64_t extent, int64_t block, int procs);

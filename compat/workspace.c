@@ -15,7 +15,7 @@ bool enter_with_workspace(stand_in *call, routine *called, integer descriptor,
 void require_workspace(const stand_in *call, workspace *space, workspace_sizes least) {
   space->least = least;
   require(call, holds(space->lwork, least.elements) && holds(space->lrwork, least.reals) &&
-                    holds(space->liwork, least.integers));
+                    (space->unchecked_integers || holds(space->liwork, least.integers)));
 }
 
 /* Above 2^24, not every whole number is a float. */

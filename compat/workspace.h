@@ -12,6 +12,7 @@ typedef struct {
   void *work, *rwork;
   int *iwork;
   integer lwork, lrwork, liwork;
+  bool unchecked_integers; /* The reference takes any LIWORK. */
   workspace_sizes least;
 } workspace;
 

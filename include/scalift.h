@@ -165,6 +165,30 @@ scalift_status scalift_posv(char uplo, scalift_matrix A, scalift_matrix B, int *
 /* One triangle of A^-1, from the factor */
 scalift_status scalift_potri(char uplo, scalift_matrix A, int *info);
 
+/* Which eigenvalues are wanted: 'A' for all, 'V' for those in (lower, upper], or 'I' for those from
+ * position `first` to `last`. */
+typedef struct {
+  char kind;
+  double lower, upper;
+  int64_t first, last;
+} scalift_range;
+
+/* The eigenvalues of a Hermitian or real symmetric A, ascending. `values` is a host array with room
+ * for n real numbers of A's precision. For jobz 'V', the first columns of Z get their orthonormal
+ * vectors. For 'N', Z is ignored. A is left as it is, and must fit on one GPU with its workspace.
+ * `info` is 0, or 1 if A has a NaN or an infinity. Then all values are NaN, and none is found. */
+scalift_status scalift_heev(char jobz, char uplo, scalift_matrix A, void *values, scalift_matrix Z,
+                            int *info);
+scalift_status scalift_heevx(char jobz, scalift_range range, char uplo, scalift_matrix A,
+                             int *found, void *values, scalift_matrix Z, int *info);
+/* The same for form 1: A x = w B x, 2: A B x = w x, or 3: B A x = w x. B is replaced by its
+ * Cholesky factor. If its minor of order i is not positive definite, `info` is n + i. */
+scalift_status scalift_hegvx(int form, char jobz, scalift_range range, char uplo, scalift_matrix A,
+                             scalift_matrix B, int *found, void *values, scalift_matrix Z,
+                             int *info);
+/* Replaces A by the matrix that has the form's eigenvalues. B is the factor from scalift_potrf. */
+scalift_status scalift_hegst(int form, char uplo, scalift_matrix A, scalift_matrix B);
+
 #pragma GCC visibility pop
 
 #ifdef __cplusplus

@@ -5,7 +5,7 @@ target_link_libraries(scalift_basics PUBLIC ${CMAKE_DL_LIBS})
 
 add_library(scalift_host OBJECT backend/host/blas.c backend/host/host.c backend/host/kernels.c
                                 backend/host/queue.c backend/host/shuffle.c backend/host/vector.c)
-target_link_libraries(scalift_host PUBLIC scalift_basics)
+target_link_libraries(scalift_host PUBLIC scalift_basics m)
 list(FILTER LAPACK_LIBRARIES INCLUDE REGEX "\\.so")
 list(TRANSFORM LAPACK_LIBRARIES REPLACE "(.+)" "\"\\1\"," OUTPUT_VARIABLE lapack_files)
 list(JOIN lapack_files "" lapack_files)

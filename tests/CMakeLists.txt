@@ -1,4 +1,4 @@
-add_library(tester_checks STATIC tester/judge.c tester/random.c)
+add_library(tester_checks STATIC tester/judge.c tester/random.c tester/spectrum.c)
 target_include_directories(tester_checks PUBLIC .)
 target_link_libraries(tester_checks PUBLIC scalift_client)
 

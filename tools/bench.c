@@ -187,7 +187,8 @@ static void time_floor(const problem *p, result *r) {
   r->transfer = 0;
   for (int i = 0; i < operand_count(p->routine) && !flags[DEVICE].value; i++) {
     const matrix *M = &p->operands[i];
-    r->transfer += stored_bytes(M) * ((M->contents != UNREAD) / in_rate + M->written / out_rate);
+    r->transfer += stored_bytes(M) *
+                   ((M->contents != UNREAD) / in_rate + (M->written && !M->spoiled) / out_rate);
   }
 }
 

@@ -72,6 +72,7 @@ void sl_check_matrices(sl_call *call) {
 int64_t sl_arguments_hash(const sl_call *call) {
   uint64_t hash = sl_hash(SL_HASH_START, &call->options, offsetof(sl_options, trans_b) + 1);
   hash = sl_hash(hash, call->name, strlen(call->name));
+  hash = sl_hash(hash, call->options.numbers, sizeof call->options.numbers);
   int64_t choices[] = {sl_type_of(call), call->does_nothing, sl_is_zero(call->alpha),
                        sl_is_zero(call->beta)};
   hash = sl_hash(hash, choices, sizeof choices);

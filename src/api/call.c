@@ -51,6 +51,7 @@ static bool prepare(sl_call *call, sl_team *team) {
   sl_grid *grid = sl_grid_of(call);
   sl_problem *problem = &call->problem;
   call->pivots = sl_new_array(sl_pivot_count(call), sizeof *call->pivots, problem);
+  call->summary.data = sl_new_array(call->summary.bytes, 1, problem);
   if (sl_ok(problem) && team->member >= 0 && sl_team_begin(team, problem)) reserve_memory(call);
   if (sl_ok(problem)) {
     call->mover = sl_mover_create(team, call->operands, call->matrix_count, problem);
@@ -102,6 +103,16 @@ static void release(sl_call *call) {
   if (job->on_device.base) sl_give_back(job->device, job->on_device.base);
   free(job->on_host.base);
   free(call->pivots);
+  free(call->summary.data);
+}
+
+static void share_small_results(sl_call *call) {
+  const sl_grid *grid = sl_grid_of(call);
+  int first_leader = grid->survey.leaders[0].rank;
+  if (call->pivot_use == SL_WRITES_PIVOTS) sl_write_pivots(call, first_leader);
+  if (!call->summary.deliver) return;
+  MPI_Bcast(call->summary.data, (int)call->summary.bytes, MPI_BYTE, first_leader, grid->comm);
+  call->summary.deliver(call);
 }
 
 static void serve_on_team(sl_call *call, sl_usage *usage) {
@@ -110,9 +121,7 @@ static void serve_on_team(sl_call *call, sl_usage *usage) {
   if (team && prepare(call, team)) {
     if (team->member >= 0) lead(call);
     conclude(call, team, usage);
-    if (sl_ok(&call->problem) && call->pivot_use == SL_WRITES_PIVOTS) {
-      sl_write_pivots(call, sl_grid_of(call)->survey.leaders[0].rank);
-    }
+    if (sl_ok(&call->problem)) share_small_results(call);
   }
   release(call);
 }

@@ -10,8 +10,9 @@ typedef enum { SL_NO_PIVOTS, SL_READS_PIVOTS, SL_WRITES_PIVOTS } sl_pivot_use;
 
 /* The letters are in upper case. */
 typedef struct {
-  char side, uplo, diag, trans_a, trans_b;
+  char side, uplo, diag, job, range, trans_a, trans_b;
   sl_symmetry symmetry;
+  double numbers[3]; /* Any other arguments that all ranks must agree on. */
 } sl_options;
 
 typedef struct sl_call sl_call;
@@ -32,6 +33,12 @@ struct sl_call {
   sl_scalar alpha, beta;
   sl_pivot_use pivot_use;
   int *ipiv, *info_argument;
+  /* A result that every rank gets: the first leader fills `data`, and then all run `deliver`. */
+  struct {
+    int64_t bytes;
+    void *data;
+    void (*deliver)(sl_call *call);
+  } summary;
   sl_cost cost;
   bool does_nothing, output_is_triangle;
   int64_t tile_alone; /* For a team of one. With 0, the matrices are one tile. */

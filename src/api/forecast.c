@@ -12,6 +12,9 @@ static const double gpu_link_bytes = 20e9;      /* between leaders */
 static const double call_seconds = 0.4e-3;      /* votes and launches */
 static const double team_seconds = 5e-3;        /* the same, per doubling of the team */
 static const double serial_step_seconds = 3e-6;
+/* A reduction to tridiagonal form reads what is left of a triangle once per column. */
+static const double rank_read_bytes = 3e9, rank_column_seconds = 40e-6;
+static const double gpu_read_bytes = 2e12, gpu_column_seconds = 10e-6;
 static const sl_gpu typical_gpu = {.memory = SL_FAR, .single_rate = 30e12, .double_rate = 30e12};
 enum { TYPICAL_RANKS_PER_GPU = 16 };
 
@@ -19,9 +22,17 @@ double sl_flops(const sl_cost *cost, sl_type type) {
   return cost->flops * (sl_is_complex(type) ? 4 : 1);
 }
 
+static double reduction_seconds(const sl_cost *cost, sl_type type, double read_bytes,
+                                double column_seconds) {
+  double n = cost->tridiagonalized;
+  return n * n * n / 6 * (double)sl_size_of(type) / read_bytes + n * column_seconds;
+}
+
 double sl_cpu_seconds(const sl_grid *grid, const sl_cost *cost, sl_type type) {
   double computing = sl_flops(cost, type) / (rank_flops * (sl_is_single(type) ? 2 : 1));
-  return (computing + cost->copied * (double)sl_size_of(type) / reference_copy_bytes) / grid->size;
+  return (computing + cost->copied * (double)sl_size_of(type) / reference_copy_bytes) / grid->size +
+         reduction_seconds(cost, type, grid->size * rank_read_bytes,
+                           grid->size > 1 ? rank_column_seconds : 0);
 }
 
 /* What one leader receives from the others. */
@@ -66,6 +77,7 @@ static sl_strategy strategy_for(const sl_grid *grid, sl_gpu gpu, int size, const
                      moving_seconds(grid, size, (cost->placed + cost->returned) * element) +
                      sl_flops(cost, type) / (size * rate) +
                      cost->serial_steps * serial_step_seconds +
+                     reduction_seconds(cost, type, gpu_read_bytes, gpu_column_seconds) +
                      elements_received(cost, strategy.shape) * element / gpu_link_bytes;
   return strategy;
 }
@@ -85,6 +97,7 @@ sl_strategy sl_best_strategy(const sl_grid *grid, const sl_cost *cost, sl_type t
   sl_gpu gpu = survey->done ? survey->weakest : typical_gpu;
   int most =
       survey->done ? survey->leader_count : (int)sl_ceil_div(grid->size, TYPICAL_RANKS_PER_GPU);
+  if (cost->tridiagonalized > 0) most = 1;
   sl_strategy best = strategy_for(grid, gpu, most, cost, type);
   if (grid->settings.virtual_gpus) return best;
   double room =

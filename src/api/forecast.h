@@ -10,6 +10,7 @@ typedef struct {
   double held;             /* What the working matrices hold. */
   double copied;           /* By a call that does nothing else. */
   double serial_steps;     /* The columns that a factorization takes one by one. */
+  double tridiagonalized;  /* The order of a matrix that is, which only one GPU can do. */
   /* The team passes `depth` columns of the one length and `depth` rows of the other. */
   double rows, cols, depth;
 } sl_cost;

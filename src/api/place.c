@@ -60,6 +60,27 @@ sl_view sl_place_as_lower(sl_call *call, int operand, sl_band read) {
                   SL_OVER_ROWS, read);
 }
 
+sl_view sl_place_hermitian(sl_call *call, int operand) {
+  sl_job *job = &call->job;
+  sl_triangle stored = sl_triangle_of(call->options.uplo);
+  sl_view A = sl_place(call, operand, 'N', SL_OVER_ROWS, sl_stored_band(call));
+  sl_view whole = is_used_in_place(call, operand) ? sl_take_matrix(job, A.type, A.rows, A.cols) : A;
+  if (!sl_is_alone(job) && !sl_is_rehearsal(job)) { /* The mirror image is on other leaders. */
+    sl_transfer mirror = {
+        .operand = operand, .working = sl_adjoint(A), .band = sl_band_of(stored, SL_UNIT)};
+    call->last_fetch = sl_fetch(call->mover, &mirror, SL_ONE, SL_ZERO);
+  }
+  sl_await_operands(call);
+  char op = stored == SL_LOWER ? 'N' : 'C';
+  if (sl_is_alone(job)) {
+    sl_local_expand(job, SL_UPDATE, SL_HERMITIAN, sl_apply(op, A), sl_apply(op, whole));
+  } else {
+    sl_local_make_diagonal_real(job, SL_UPDATE, A);
+  }
+  sl_join(job, sl_mark_memory(job));
+  return whole;
+}
+
 /* It stays whole where slabs would not pay. */
 static sl_slabs cut_slabs(const sl_call *call, sl_view matrix, int most) {
   /* In a team, no fetch may be under way during the compute: see sl_await_fetch. */
@@ -114,6 +135,16 @@ void sl_return_region(sl_call *call, int operand, sl_band written, sl_region reg
 
 void sl_return(sl_call *call, int operand, sl_band written) {
   sl_return_region(call, operand, written, all_of(call->placed[operand]));
+}
+
+void sl_return_matrix(sl_call *call, int operand, sl_band written, sl_view result) {
+  if (is_used_in_place(call, operand)) {
+    sl_view target = sl_place(call, operand, 'N', SL_OVER_ROWS, SL_NOTHING);
+    target = sl_part(target, 0, 0, result.rows.extent, result.cols.extent);
+    sl_local_add_band(&call->job, SL_UPDATE, written, SL_ONE, result, SL_ZERO, target);
+  }
+  call->placed[operand] = result;
+  sl_return(call, operand, written);
 }
 
 void sl_multiply_in_slabs(sl_call *call, sl_product *multiply, sl_view A, sl_view B, sl_view C) {

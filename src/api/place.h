@@ -16,12 +16,18 @@ static inline char sl_mirror_op(const sl_call *call) {
 /* The same for the call's triangle of an operand. An upper one is read as its mirror image. */
 sl_view sl_place_as_lower(sl_call *call, int operand, sl_band read);
 
+/* Both triangles of a Hermitian operand, in a matrix that may be overwritten. It awaits all
+ * fetches. */
+sl_view sl_place_hermitian(sl_call *call, int operand);
+
 /* Puts the compute streams behind all fetches. */
 void sl_await_operands(sl_call *call);
 
 /* Starts to store a band of a placed operand. The first store commits the call, unless some leader
  * has failed. */
 void sl_return(sl_call *call, int operand, sl_band written);
+/* The same from any working matrix, into the operand's first rows and columns. */
+void sl_return_matrix(sl_call *call, int operand, sl_band written, sl_view result);
 
 /* Of op(operand), as sl_place returned it. */
 typedef struct {

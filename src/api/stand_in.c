@@ -1,5 +1,6 @@
 #include "api/stand_in.h"
 
+#include "api/matrix.h"
 #include "comm/grid.h"
 
 static int free_grid(MPI_Comm comm, int key, void *grid, void *extra) {
@@ -41,6 +42,8 @@ scalift_grid *scalift_private_offer(MPI_Comm comm, const int shape[2], const int
 }
 
 sl_tally *scalift_private_tally(const char *routine) { return sl_tally_of(routine); }
+
+const char *scalift_private_broken_rule(const scalift_matrix *A) { return sl_broken_rule(A); }
 
 void scalift_private_want_report(void) {
   int world_rank;

@@ -13,6 +13,8 @@ scalift_grid *scalift_private_offer(MPI_Comm comm, const int shape[2], const int
                                     sl_tally *tally);
 
 sl_tally *scalift_private_tally(const char *routine);
+/* Which of the rules for any matrix it breaks on this rank, or NULL. */
+const char *scalift_private_broken_rule(const scalift_matrix *A);
 
 /* For a process that cannot have grids: the first of all ranks writes the report. */
 void scalift_private_want_report(void);

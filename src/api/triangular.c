@@ -1,6 +1,5 @@
 #include "algorithms/triangular.h"
 
-#include "algorithms/local.h"
 #include "api/arguments.h"
 #include "api/place.h"
 #include "api/solve_cost.h"
@@ -52,8 +51,7 @@ static void invert(sl_call *call) {
   if (is_singular(call, call->last_fetch, T)) return;
   sl_view inverse =
       sl_inverse_of_triangle(&call->job, sl_triangle_of(call->options.uplo), diagonal_of(call), T);
-  sl_local_add_band(&call->job, SL_UPDATE, band_of(call), SL_ONE, inverse, SL_ZERO, T);
-  sl_return(call, SL_A, band_of(call));
+  sl_return_matrix(call, SL_A, band_of(call), inverse);
 }
 
 static scalift_status execute(sl_call *call, char side, char uplo, char trans, char diag,

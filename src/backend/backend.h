@@ -32,6 +32,7 @@ typedef enum {
   SL_FILL,         /* c = alpha, or with beta = 1, c += alpha */
   SL_GATHER_ROWS,  /* c(i, :) = a(indices[i], :) */
   SL_SCATTER_ROWS, /* c(indices[i], :) = a(i, :) */
+  SL_NORMS,        /* c(j) = a `measure` of alpha a(:, j), where c is a vector of doubles */
   SL_GEMM,         /* c = alpha a b + beta c */
   SL_SYRK,         /* c = alpha a a^T + beta c, in one triangle */
   SL_HERK,         /* c = alpha a a^H + beta c, likewise */
@@ -41,8 +42,17 @@ typedef enum {
   SL_TRSM,         /* c = alpha a^-1 c, or alpha c a^-1 */
   SL_GETRF,        /* c = P L U, with LAPACK's 1-based pivots in `indices` */
   SL_POTRF,        /* c = L L^H or U^H U */
+  SL_HEEV, /* The eigenvalues of c into `values`, ascending. c becomes its vectors, if wanted. */
   SL_KERNEL_COUNT
 } sl_kernel;
+
+/* Of the absolute values. One NaN makes the result NaN. */
+typedef enum { SL_LARGEST, SL_SUM, SL_SUM_OF_SQUARES } sl_measure;
+
+SL_INLINE double sl_measured(sl_measure measure, double so_far, double more) {
+  if (measure != SL_LARGEST) return so_far + more;
+  return more > so_far || more != more ? more : so_far;
+}
 
 typedef struct {
   const sl_chunk *chunks;
@@ -59,8 +69,10 @@ typedef struct {
   sl_band band;         /* What SL_SHUFFLE touches of `a`, and SL_ADD and SL_FILL of `c`. */
   sl_triangle triangle; /* As stored. */
   sl_diagonal diagonal;
-  bool on_right;
+  bool on_right, wants_vectors;
+  sl_measure measure;
   int64_t *indices;
+  void *values;
   int *info;
   void *work;
   int64_t work_bytes;

@@ -22,6 +22,8 @@ static const char *const kernel_names[SL_KERNEL_COUNT] = {
     [SL_TRSM] = "trsm",
     [SL_GETRF] = "getrf",
     [SL_POTRF] = "potrf",
+    [SL_NORMS] = "norms",
+    [SL_HEEV] = "eigensolver",
 };
 
 static sl_device devices[SL_MAX_GPUS + 1]; /* And the host. */

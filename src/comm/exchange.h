@@ -10,8 +10,9 @@ typedef struct sl_team sl_team;
  * The list is used up. */
 void sl_exchange(sl_team *team, sl_stream stream, sl_message *messages, int count);
 
-/* Collective over the team. Replaces each value by its maximum. */
+/* Collective over the team. Replace each value by its maximum, or its sum. */
 void sl_team_maximum(sl_team *team, int64_t *values, int64_t count);
 
+void sl_team_sum(sl_team *team, double *values, int64_t count);
 /* Waits on the host, while the ring and MPI keep moving. */
 void sl_team_await(sl_team *team, sl_event event);

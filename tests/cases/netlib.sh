@@ -8,7 +8,9 @@ netlib_run() {
   [[ -x $netlib/$2 ]] || skip "netlib's testers are not installed"
   local launcher=(ranks "$1")
   [[ ! -v netlib_launcher ]] || launcher=("${netlib_launcher[@]}")
-  "${launcher[@]}" scalift-run "$netlib/$2" >output
+  # A sanitized build needs the sanitizer's runtime to be loaded first.
+  "${launcher[@]}" env LD_PRELOAD="$(ldd "$build/lib/libscalift.so" | awk '/libasan/ { print $3 }')" \
+    scalift-run "$netlib/$2" >output
 }
 
 expect_netlib_passes() {

@@ -111,6 +111,6 @@ host_report_forms() {
 both_benchmark_runs() {
   ranks 4 scalift-bench --n 300 --repeat 1 --csv --routine pdgemm,PZtrsm,psgesv,pcpotrs >output
   expect_lines 4 '^p[a-z]+,300,64,2x2,([0-9.]+,){3}.*,yes,' output
-  expect_failure ranks 2 scalift-bench --routine pdsyev
-  expect_lines 1 'not "pdsyev"' output
+  expect_failure ranks 2 scalift-bench --routine pdgeev
+  expect_lines 1 'not "pdgeev"' output
 }

@@ -11,6 +11,22 @@ static scalift_matrix describe(scalift_grid *grid, const matrix *M) {
                            M->cols);
 }
 
+/* Reports as the ScaLAPACK routine would. */
+static scalift_status call_eigensolver(problem *p, const scalift_matrix M[]) {
+  eigen_options o = eigen_options_of(p);
+  spectrum *s = &p->spectrum;
+  scalift_range range = {o.range, s->lower, s->upper, s->first, s->last};
+  s->found = p->n;
+  scalift_status status =
+      o.form ? scalift_hegvx(o.form, o.job, range, o.uplo, M[0], M[1], &s->found, s->values, M[2],
+                             &p->info)
+      : takes(p->routine, 'r')
+          ? scalift_heevx(o.job, range, o.uplo, M[0], &s->found, s->values, M[1], &p->info)
+          : scalift_heev(o.job, o.uplo, M[0], s->values, M[1], &p->info);
+  s->vectors_found = s->found;
+  return status;
+}
+
 #define TRY(routine, ...) \
   if (strcmp(name, #routine) == 0) return scalift_##routine(__VA_ARGS__)
 
@@ -20,6 +36,11 @@ static scalift_status call_api(const char *name, scalift_grid *grid, problem *p)
   const char *o = p->options;
   p->info = 0;
   if (strcmp(name, "tranu") == 0) name = "tran";
+  if (takes(p->routine, 'w')) return call_eigensolver(p, M);
+  if (takes(p->routine, 's')) {
+    store(real_type(p->type), &p->spectrum.scale, 0, 1);
+    return scalift_hegst(o[0] - '0', o[1], M[0], M[1]);
+  }
   TRY(gemm, o[0], o[1], p->alpha, M[0], M[1], p->beta, M[2]);
   TRY(symm, o[0], o[1], p->alpha, M[0], M[1], p->beta, M[2]);
   TRY(hemm, o[0], o[1], p->alpha, M[0], M[1], p->beta, M[2]);

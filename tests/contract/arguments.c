@@ -1,8 +1,10 @@
 /* Unusual but valid arguments. */
+#include <ctype.h>
 #include <fenv.h>
 #include <math.h>
 #include <scalift.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 
 #include "scenario.h"
@@ -33,9 +35,10 @@ SCENARIO(options_are_first_letters_in_either_case) {
     p = plain_problem(r->name, 21, 4);
     create_problem(&p, &grid);
     fill_problem(&p, grid.context);
-    problem lower_case = p;
-    for (char *c = lower_case.options; *c; c++) *c = (char)(*c - 'A' + 'a');
-    EXPECT(call_served(&lower_case, grid.context));
+    problem upper_case = p;
+    for (char *c = p.options; *c; c++) *c = (char)tolower(*c);
+    EXPECT(call_served(&p, grid.context));
+    memcpy(p.options, upper_case.options, sizeof p.options);
     EXPECT(residual_of(&p) <= MOST_RESIDUAL);
     destroy_problem(&p);
   }
@@ -169,7 +172,7 @@ SCENARIO(the_checks_can_fail) {
   FOR_EACH_ROUTINE (r) {
     for (int damage = 0; damage < 3; damage++) {
       problem p = plain_problem(r->name, 24, 4);
-      int output = operand_count(r) - 1;
+      int output = takes(r, 's') ? 0 : operand_count(r) - 1;
       p.operands[output].layout.padding = 1;
       create_problem(&p, &grid);
       fill_problem(&p, grid.context);
@@ -199,5 +202,21 @@ SCENARIO(the_first_of_two_zeros_is_named) {
     zero_diagonal_element(&p.operands[0], 32);
     expect_served_and_right(&p, grid.context);
     destroy_problem(&p);
+  }
+}
+
+SCENARIO(eigensolvers_report_what_is_not_finite) {
+  client_grid grid = open_grid(2, 2, 'R');
+  FOR_EACH_ROUTINE (r) {
+    for (int i = 0; i < 2 && takes(r, 'w'); i++) {
+      problem p = plain_problem(r->name, 60, 8);
+      create_problem(&p, &grid);
+      fill_problem(&p, grid.context);
+      if (world_rank() == 3) store(p.type, p.operands[0].data, 5, i ? -INFINITY : NAN);
+      EXPECT(call_served(&p, grid.context));
+      EXPECT(p.info == (takes(r, 'f') ? 8 : 1) && p.spectrum.found == 0);
+      EXPECT(isnan(eigenvalue(&p, 0)) && isnan(eigenvalue(&p, 59)));
+      destroy_problem(&p);
+    }
   }
 }

@@ -2,6 +2,7 @@
  *
  *   CUDA_VISIBLE_DEVICES  the GPUs, a digit each
  *   MOCK_FAIL_AT          the product that fails, from 1
+ *   MOCK_DIVERGES         if set, the eigensolver says that it failed
  *   MOCK_OPEN_LOG         a file that gets a line for each device that is opened
  */
 #include <stdio.h>
@@ -47,7 +48,9 @@ static const char *submit(sl_context *context, sl_stream stream, const sl_task *
   if (task->kernel == SL_GEMM && ++products == strtol(getenv("MOCK_FAIL_AT") ?: "0", NULL, 10)) {
     return "the mock says \"no\"";
   }
-  return sl_host_backend.submit(context, stream, task);
+  const char *cause = sl_host_backend.submit(context, stream, task);
+  if (task->kernel == SL_HEEV && getenv("MOCK_DIVERGES")) *task->info = 1;
+  return cause;
 }
 
 __attribute__((visibility("default"))) sl_backend mock_backend __asm__("scalift_cuda_backend");

@@ -40,7 +40,7 @@ static bool writes_pivots(const problem *p) {
 static bool pivots_stray(const problem *p) {
   const matrix *A = &p->operands[0];
   for (int i = 0; i < A->local_rows + A->layout.rows.block; i++) {
-    if (owns_pivot(p, i) == (p->ipiv[i] == UNWRITTEN_PIVOT)) return true;
+    if (owns_pivot(p, i) == (p->ipiv[i] == UNWRITTEN)) return true;
   }
   return false;
 }
@@ -54,7 +54,7 @@ void copy_arrays(const problem *p, char *copies[]) {
 
 const char *check_alone(const problem *p, char *const before[], double *residual) {
   *residual = residual_of(p);
-  if (takes(p->routine, 'i') && anywhere(p, p->info != p->flaw)) return "wrong INFO";
+  if (takes(p->routine, 'i') && anywhere(p, p->info != expected_info(p))) return "wrong INFO";
   for (int i = 0; i < operand_count(p->routine); i++) {
     if (anywhere(p, strays(&p->operands[i], before[i]))) return "wrote where it must not";
   }
@@ -79,6 +79,10 @@ static double difference_of(const matrix *ours, const matrix *theirs, int size) 
 }
 
 static const char *compare(const problem *ours, const problem *theirs, double *difference) {
+  if (takes(ours->routine, 'w')) {
+    if (!ours->flaw) *difference = difference_of_spectra(ours);
+    return *difference <= MOST_DIFFERENCE ? NULL : "the values differ from the reference's";
+  }
   /* The reference's LU skips a single row, and its p?trtrs looks at two pivots per block. */
   bool reference_is_blind =
       ours->operands[0].desc[2] == 1 || strcmp(ours->routine->name, "trtrs") == 0;
@@ -136,7 +140,9 @@ verdict judge(const problem *wanted, const client_grid *grid, expectations expec
   /* A solver gets the other library's factors. */
   fill_problem(&ours, grid->reference_context);
   fill_problem(&theirs, grid->context);
-  if (call_served(&theirs, grid->reference_context)) die("Scalift served the reference's call");
+  if (takes(ours.routine, 't')) clear_imaginary_diagonal(&theirs.operands[0]);
+  if (!takes(ours.routine, 'w') && call_served(&theirs, grid->reference_context))
+    die("Scalift served the reference's call");
   char *before[MOST_OPERANDS] = {NULL};
   copy_arrays(&ours, before);
   double start = MPI_Wtime();

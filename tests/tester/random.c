@@ -76,6 +76,12 @@ trial random_trial(const routine *routine, char type, int largest, uint64_t seed
   }
   if (!takes(routine, 'i')) return t;
   make_aligned(&p->operands[0].layout, &p->operands[1].layout, t.shape, largest);
+  if (takes(routine, 'w') || takes(routine, 't')) {
+    layout *l = &p->operands[0].layout;
+    if (takes(routine, 's')) l->cols.before = l->rows.before; /* The reference takes IB for JB. */
+    p->operands[1].layout = p->operands[2].layout = *l;
+    p->kind = one_in(2) ? RANDOM : CLUSTERED + below(CONTENTS_COUNT - CLUSTERED);
+  }
   p->random_pivots = takes(routine, 'p') && one_in(2);
   int steps = takes(routine, 'm') && p->m < p->n ? p->m : p->n;
   if (!uses_factors(routine) && steps > 0 && one_in(5)) p->flaw = 1 + below(steps);

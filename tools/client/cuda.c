@@ -73,7 +73,7 @@ typedef struct {
   size_t element;
   int64_t n, k;
   const char *options;
-  void *A, *B, *C, *work, *host_work, *one, *zero;
+  void *A, *B, *C, *values, *work, *host_work, *one, *zero;
   size_t work_bytes, host_work_bytes;
   int64_t *pivots;
   int *info;
@@ -223,6 +223,31 @@ static void potri(bench *b) {
        b->A, n, b->work, elements, b->info);
 }
 
+/* These two find all vectors, whatever the routine was asked for. */
+static void syevd(bench *b) {
+  size_t on_device, on_host;
+  cudaDataType real = b->type == 's' || b->type == 'c' ? CUDA_R_32F : CUDA_R_64F;
+  CHECK(cusolverDnXsyevd_bufferSize(b->solver, NULL, CUSOLVER_EIG_MODE_VECTOR,
+                                    CUBLAS_FILL_MODE_LOWER, b->n, SQUARE(b), real, b->values,
+                                    b->data_type, &on_device, &on_host));
+  need_work(b, on_device, on_host);
+  CHECK(cusolverDnXsyevd(b->solver, NULL, CUSOLVER_EIG_MODE_VECTOR, CUBLAS_FILL_MODE_LOWER, b->n,
+                         SQUARE(b), real, b->values, b->data_type, WORK(b)));
+}
+
+/* The strong diagonal is in the first array, so that one is the problem's B. */
+static void sygvd(bench *b) {
+  int n = (int)b->n, elements;
+  cusolverEigType_t form = (cusolverEigType_t)(b->options[0] - '0');
+  WITH(b, solver, cusolverDnSsygvd_bufferSize, cusolverDnDsygvd_bufferSize,
+       cusolverDnChegvd_bufferSize, cusolverDnZhegvd_bufferSize, form, CUSOLVER_EIG_MODE_VECTOR,
+       CUBLAS_FILL_MODE_LOWER, n, b->B, n, b->A, n, b->values, &elements);
+  need_work(b, (size_t)elements * b->element, 0);
+  WITH(b, solver, cusolverDnSsygvd, cusolverDnDsygvd, cusolverDnChegvd, cusolverDnZhegvd, form,
+       CUSOLVER_EIG_MODE_VECTOR, CUBLAS_FILL_MODE_LOWER, n, b->B, n, b->A, n, b->values, b->work,
+       elements, b->info);
+}
+
 /* One way to do a routine's job. Where there are several, the quickest counts. */
 typedef struct {
   const char *name;
@@ -255,6 +280,16 @@ static const baseline baselines[] = {
     {"potri", 2, true, potrf, {potrs}},
     {"potri", 2, true, potrf, {trtri, herk}},
     {"potri", 2, true, potrf, {left_solve, herk}},
+    {"syev", 1, false, NULL, {syevd}},
+    {"heev", 1, false, NULL, {syevd}},
+    {"syevd", 1, false, NULL, {syevd}},
+    {"heevd", 1, false, NULL, {syevd}},
+    {"syevx", 1, false, NULL, {syevd}},
+    {"heevx", 1, false, NULL, {syevd}},
+    {"syevr", 1, false, NULL, {syevd}},
+    {"heevr", 1, false, NULL, {syevd}},
+    {"sygvx", 2, true, NULL, {sygvd}},
+    {"hegvx", 2, true, NULL, {sygvd}},
 };
 
 static bool is_single(const bench *b) { return b->type == 's' || b->type == 'c'; }
@@ -308,6 +343,7 @@ static double time_baseline(const baseline *which, char type, const char *option
              .options = options,
              .zero = zero,
              .pivots = allocate((size_t)n * sizeof(int64_t)),
+             .values = allocate((size_t)n * sizeof(double)),
              .info = allocate(sizeof(int))};
   b.one = is_single(&b) ? (void *)single_one : double_one;
   void **matrices[] = {&b.A, &b.B, &b.C};
@@ -322,7 +358,7 @@ static double time_baseline(const baseline *which, char type, const char *option
   CHECK(curandDestroyGenerator(b.random));
   CHECK(cusolverDnDestroy(b.solver));
   CHECK(cublasDestroy(b.blas));
-  void *owned[] = {b.A, b.B, b.C, b.work, b.pivots, b.info};
+  void *owned[] = {b.A, b.B, b.C, b.values, b.work, b.pivots, b.info};
   for (size_t i = 0; i < sizeof owned / sizeof *owned; i++) release(owned[i]);
   free(b.host_work);
   return best;

@@ -8,7 +8,7 @@
 static const structure general = {.kind = GENERAL};
 
 static inline structure triangle(char uplo, char diag) {
-  return (structure){TRIANGULAR, uplo, diag, 0};
+  return (structure){.kind = TRIANGULAR, .uplo = uplo, .diag = diag};
 }
 
 static inline void input(matrix *M, char op, int rows, int cols, structure form, contents values) {

@@ -51,7 +51,8 @@ static double check_getrf(const problem *p, probe x) {
 }
 
 static void describe_potrf(problem *p) {
-  output(A, p->n, p->n, (structure){HERMITIAN, p->options[0], 'N', 0}, WELL_CONDITIONED);
+  output(A, p->n, p->n, (structure){.kind = HERMITIAN, .uplo = p->options[0], .diag = 'N'},
+         WELL_CONDITIONED);
   A->flaw = p->flaw;
 }
 

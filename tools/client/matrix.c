@@ -7,6 +7,7 @@
 
 bool is_complex(char type) { return type == 'c' || type == 'z'; }
 static bool is_single(char type) { return type == 's' || type == 'c'; }
+char real_type(char type) { return is_single(type) ? 's' : 'd'; }
 size_t size_of(char type) { return (size_t)(is_single(type) ? 4 : 8) * (is_complex(type) ? 2 : 1); }
 double epsilon_of(char type) { return is_single(type) ? FLT_EPSILON : DBL_EPSILON; }
 
@@ -92,28 +93,61 @@ void destroy_matrix(matrix *A) {
 size_t bytes_of(const matrix *A) { return (size_t)A->ld * A->local_cols * size_of(A->type); }
 
 bool is_stored(structure form, int row, int col) {
-  if (row < 0 || col < 0) return false;
+  if (row < 0 || col < 0 || (form.narrowed && col >= form.width)) return false;
   if (form.kind == GENERAL) return true;
   row -= form.shift;
   return row == col ? form.diag != 'U' : (row > col) == (form.uplo == 'L');
 }
 
-double complex input_at(const matrix *A, int row, int col) {
+static double complex noise_at(const matrix *A, int row, int col) {
   uint64_t bits = scramble(A->seed + ((uint64_t)row << 32) + (uint64_t)col);
-  double re = (double)(bits >> 32) * 0x1p-32 - 0.5;
-  double im = is_complex(A->type) ? (double)(uint32_t)bits * 0x1p-32 - 0.5 : 0;
-  if (A->structure.kind == HERMITIAN && row == col) im = 0;
+  return CMPLX((double)(bits >> 32) * 0x1p-32 - 0.5,
+               is_complex(A->type) ? (double)(uint32_t)bits * 0x1p-32 - 0.5 : 0);
+}
+
+static double complex with_strong_diagonal(const matrix *A, int row, int col,
+                                           double complex noise) {
+  int64_t strong_row = A->contents == SHUFFLED ? (A->shuffle_step * col + 3) % A->rows : col;
+  if (row == strong_row && col < A->rows) return 2 + noise;
+  return noise * (1 / sqrt(A->rows > A->cols ? A->rows : A->cols));
+}
+
+static double complex outer_products(const matrix *A, int row, int col, int rank) {
+  double complex sum = 0;
+  for (int k = 0; k < rank; k++) sum += noise_at(A, row, k) * conj(noise_at(A, col, k));
+  return sum;
+}
+
+static double complex element_at(const matrix *A, int row, int col) {
+  double complex noise = noise_at(A, row, col);
+  int half = (A->rows + 1) / 2;
+  switch (A->contents) {
+    case WELL_CONDITIONED:
+    case SHUFFLED:
+    case CHOLESKY_FACTOR: return with_strong_diagonal(A, row, col, noise);
+    case CLUSTERED:
+      return (row == col) * (row % 3 - 1) + outer_products(A, row, col, 2) / A->rows +
+             noise * epsilon_of(A->type);
+    case GRADED: return noise * pow(10, -6.0 * row / A->rows - 6.0 * col / A->cols);
+    case BANDED:
+      return abs(row - col) <= 1 && row / half == col / half ? noise_at(A, row % half, col % half)
+                                                             : 0;
+    case LOW_RANK: return outer_products(A, row, col, 8);
+    case ALL_ZERO: return 0;
+    case NEAR_UNDERFLOW: return noise * (is_single(A->type) ? 1e-30 : 1e-290);
+    case NEAR_OVERFLOW: return noise * (is_single(A->type) ? 1e30 : 1e290);
+    default: return noise;
+  }
+}
+
+double complex input_at(const matrix *A, int row, int col) {
   if (col + 1 == A->flaw && (A->structure.kind == GENERAL || row == col)) {
     return A->structure.kind == HERMITIAN ? -1 : 0;
   }
-  if (A->contents != RANDOM) {
-    int64_t strong_row = A->contents == SHUFFLED ? (A->shuffle_step * col + 3) % A->rows : col;
-    bool strong = row == strong_row && col < A->rows;
-    double scale = strong ? 1 : 1 / sqrt(A->rows > A->cols ? A->rows : A->cols);
-    re = re * scale + 2 * strong;
-    im *= scale;
-  }
-  return is_single(A->type) ? CMPLX((float)re, (float)im) : CMPLX(re, im);
+  double complex x = element_at(A, row, col);
+  if (row == col && (A->structure.kind == HERMITIAN || A->contents == CHOLESKY_FACTOR))
+    x = creal(x);
+  return is_single(A->type) ? CMPLX((float)creal(x), (float)cimag(x)) : x;
 }
 
 static double marked_nan(uint64_t mark) {
@@ -150,6 +184,16 @@ void zero_diagonal_element(matrix *A, int index) {
   for (int j = 0; j < A->local_cols; j++) {
     for (int i = 0; i < A->local_rows && A->col_of[j] == index; i++) {
       if (A->row_of[i] == index) store(A->type, A->data, i + (size_t)j * A->ld, 0);
+    }
+  }
+}
+
+void clear_imaginary_diagonal(matrix *A) {
+  for (int j = 0; j < A->local_cols; j++) {
+    for (int i = 0; i < A->local_rows && A->col_of[j] >= 0; i++) {
+      size_t index = i + (size_t)j * A->ld;
+      if (A->row_of[i] == A->col_of[j])
+        store(A->type, A->data, index, creal(load(A->type, A->data, index)));
     }
   }
 }

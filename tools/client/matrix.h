@@ -27,14 +27,26 @@ typedef struct {
 typedef struct {
   enum { GENERAL, TRIANGULAR, SYMMETRIC, HERMITIAN } kind;
   char uplo, diag;
-  int shift; /* Of the diagonal, downwards. */
+  int shift;     /* Of the diagonal, downwards. */
+  bool narrowed; /* To its first `width` columns. */
+  int width;
 } structure;
 
 typedef enum {
   UNREAD,           /* All NaN. */
   RANDOM,           /* Uniform in (-1/2, 1/2). */
   WELL_CONDITIONED, /* A strong diagonal. If Hermitian, positive definite. */
-  SHUFFLED          /* The same with its rows out of order, so that the pivots are beyond doubt. */
+  SHUFFLED,         /* The same with its rows out of order, so that the pivots are beyond doubt. */
+  CHOLESKY_FACTOR,  /* A strong diagonal that is real. */
+  /* Those that are hard on an eigensolver. */
+  CLUSTERED, /* Three values, each many times over to within rounding. */
+  GRADED,    /* Over twelve orders of magnitude. */
+  BANDED,    /* Two equal tridiagonal blocks. */
+  LOW_RANK,  /* Of rank 8. */
+  ALL_ZERO,
+  NEAR_UNDERFLOW,
+  NEAR_OVERFLOW,
+  CONTENTS_COUNT
 } contents;
 
 typedef struct {
@@ -42,7 +54,8 @@ typedef struct {
   structure structure;
   contents contents;
   bool written;
-  int flaw; /* From 1: a zero column if general, or else a diagonal element that spoils it. */
+  bool spoiled; /* It may be written, but is no result. */
+  int flaw;     /* From 1: a zero column if general, or else a diagonal element that spoils it. */
   layout layout;
 
   const client_grid *grid;
@@ -59,6 +72,7 @@ typedef struct {
 size_t size_of(char type);
 double epsilon_of(char type);
 bool is_complex(char type);
+char real_type(char type);
 double complex load(char type, const void *array, size_t index);
 void store(char type, void *array, size_t index, double complex value);
 uint64_t scramble(uint64_t x);
@@ -75,5 +89,7 @@ bool deserves_threads(const matrix *A);
 /* Puts the input in place, with NaN wherever a routine must not read. No two NaNs are alike. */
 void fill_matrix(matrix *A);
 void zero_diagonal_element(matrix *A, int index);
+/* For the routines of the reference that do read it. */
+void clear_imaginary_diagonal(matrix *A);
 double complex input_at(const matrix *A, int row, int col);
 bool is_stored(structure form, int row, int col);

@@ -7,7 +7,7 @@
 #include <string.h>
 
 const routine *next_routine(const routine *last) {
-  static const routine *const families[] = {products, factorizations, movers, NULL};
+  static const routine *const families[] = {products, factorizations, movers, eigensolvers, NULL};
   if (!last) return families[0];
   if (last[1].name) return last + 1;
   const routine *const *family = families;
@@ -28,6 +28,8 @@ bool uses_factors(const routine *routine) { return routine->factored_by && takes
 
 int operand_count(const routine *routine) { return 1 + takes(routine, 'B') + takes(routine, 'C'); }
 
+enum { SPARE_VALUES = 32 }; /* For tests that change the order afterwards. */
+
 void create_problem(problem *p, const client_grid *grid) {
   /* Rounded as the routine will get them. */
   double complex rounded;
@@ -43,18 +45,30 @@ void create_problem(problem *p, const client_grid *grid) {
   /* The reference uses a block beyond the local rows. */
   const matrix *A = &p->operands[0];
   p->ipiv = zeroed((size_t)A->local_rows + A->layout.rows.block, sizeof *p->ipiv);
+  size_t values = takes(p->routine, 'w') ? (size_t)p->n + SPARE_VALUES : 0,
+         ranks = (size_t)grid->shape[0] * grid->shape[1];
+  p->spectrum.values = zeroed(values, sizeof(double));
+  p->spectrum.failures = zeroed(values, sizeof(int));
+  p->spectrum.clusters = zeroed(2 * ranks, sizeof(int));
+  p->spectrum.gaps = zeroed(ranks, sizeof(double));
 }
 
 void destroy_problem(problem *p) {
   for (int i = 0; i < operand_count(p->routine); i++) destroy_matrix(&p->operands[i]);
   free(p->ipiv);
+  free(p->spectrum.values);
+  free(p->spectrum.failures);
+  free(p->spectrum.clusters);
+  free(p->spectrum.gaps);
 }
 
 void fill_problem(problem *p, int context) {
   const matrix *A = &p->operands[0];
   for (int i = 0; i < operand_count(p->routine); i++) fill_matrix(&p->operands[i]);
-  for (int i = 0; i < A->local_rows + A->layout.rows.block; i++) p->ipiv[i] = UNWRITTEN_PIVOT;
+  for (int i = 0; i < A->local_rows + A->layout.rows.block; i++) p->ipiv[i] = UNWRITTEN;
   p->info = -99;
+  p->spectrum.found = p->spectrum.vectors_found = p->spectrum.clusters[0] = UNWRITTEN;
+  for (int i = 0; i < p->n && takes(p->routine, 'w'); i++) p->spectrum.failures[i] = UNWRITTEN;
   if (!p->routine->factored_by) return;
   problem factoring = *p;
   factoring.routine = find_routine(p->routine->factored_by);
@@ -83,21 +97,37 @@ typedef struct {
 
 enum { MOST_WORDS = 48 };
 
-static void list_arguments(problem *p, int *context, double complex scalars[2], workspace *space,
-                           void **next) {
-  const char *singles = "0123mnkabpgi";
-  void *values[] = {p->options, p->options + 1, p->options + 2, p->options + 3, &p->m,   &p->n,
-                    &p->k,      &scalars[0],    &scalars[1],    p->ipiv,        context, &p->info};
+/* The arguments that the problem holds in another form. */
+typedef struct {
+  int context, form;
+  double complex alpha, beta;
+  double lower, upper, tolerance;
+} scalars;
+
+static void list_arguments(problem *p, scalars *x, workspace *space, void **next) {
+  spectrum *s = &p->spectrum;
+  const struct {
+    char letter;
+    void *word;
+  } words[] = {
+      {'0', p->options}, {'1', p->options + 1}, {'2', p->options + 2}, {'3', p->options + 3},
+      {'m', &p->m},      {'n', &p->n},          {'k', &p->k},          {'a', &x->alpha},
+      {'b', &x->beta},   {'p', p->ipiv},        {'g', &x->context},    {'i', &p->info},
+      {'t', &x->form},   {'r', &x->lower},      {'r', &x->upper},      {'r', &s->first},
+      {'r', &s->last},   {'e', &x->tolerance},  {'c', &s->found},      {'c', &s->vectors_found},
+      {'w', s->values},  {'f', s->failures},    {'f', s->clusters},    {'f', s->gaps},
+      {'s', &s->scale}};
   int operand = 0;
   for (const char *argument = p->routine->signature; *argument; argument++) {
-    if (strchr(singles, *argument)) {
-      *next++ = values[strchr(singles, *argument) - singles];
-    } else if (*argument >= 'x') {
+    for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
+      if (words[i].letter == *argument) *next++ = words[i].word;
+    }
+    if (*argument >= 'x') {
       *next++ = space->arrays[*argument - 'x'];
       *next++ = &space->lengths[*argument - 'x'];
-    } else {
+    } else if (*argument >= 'A' && *argument <= 'C') {
       matrix *M = &p->operands[operand];
-      M->desc[1] = M->grid == p->target_grid ? M->grid->context : *context;
+      M->desc[1] = M->grid == p->target_grid ? M->grid->context : x->context;
       *next++ = p->arrays[operand++] ?: M->data;
       *next++ = &M->i;
       *next++ = &M->j;
@@ -112,10 +142,12 @@ static void list_arguments(problem *p, int *context, double complex scalars[2], 
 /* All arguments are one word, and a routine ignores those beyond its own. */
 static void call_with(problem *p, int context, workspace *space) {
   void *words[MOST_WORDS] = {0};
-  double complex scalars[2];
-  store(p->type, &scalars[0], 0, p->alpha);
-  store(p->type, &scalars[1], 0, p->beta);
-  list_arguments(p, &context, scalars, space, words);
+  scalars x = {.context = context, .form = p->options[0] - '0'};
+  store(p->type, &x.alpha, 0, p->alpha);
+  store(p->type, &x.beta, 0, p->beta);
+  store(real_type(p->type), &x.lower, 0, p->spectrum.lower);
+  store(real_type(p->type), &x.upper, 0, p->spectrum.upper);
+  list_arguments(p, &x, space, words);
   symbol_name symbol = name_of(p, "_");
 #define EIGHT(w) (w)[0], (w)[1], (w)[2], (w)[3], (w)[4], (w)[5], (w)[6], (w)[7]
 #define POINTERS void *, void *, void *, void *, void *, void *, void *, void *
@@ -126,10 +158,18 @@ static void call_with(problem *p, int context, workspace *space) {
            EIGHT(words + 40));
 }
 
+/* Only the columns of the vectors that were found may have been written. */
+static void narrow_vectors(problem *p) {
+  if (!takes(p->routine, 'c')) p->spectrum.found = p->info == 0 ? p->n : 0;
+  structure *Z = &p->operands[operand_count(p->routine) - 1].structure;
+  Z->narrowed = true;
+  Z->width = eigen_options_of(p).job == 'V' ? p->spectrum.found : 0;
+}
+
 /* A routine gets exactly the workspace that it asks for. */
 void call_routine(problem *p, int context) {
   union {
-    double complex numbers[2];
+    double complex numbers[4];
     int integer;
   } answers[3] = {0};
   workspace space = {{&answers[0], &answers[1], &answers[2]}, {-1, -1, -1}};
@@ -145,6 +185,7 @@ void call_routine(problem *p, int context) {
   }
   call_with(p, context, &space);
   for (int i = 0; i < 3; i++) free(space.arrays[i]);
+  if (takes(p->routine, 'w')) narrow_vectors(p);
 }
 
 bool call_served(problem *p, int context) {
@@ -163,3 +204,5 @@ double residual_of(const problem *p) {
 double flops_of(const problem *p) {
   return p->routine->flops(p->m, p->n, p->k) * (is_complex(p->type) ? 4 : 1);
 }
+
+int expected_info(const problem *p) { return p->flaw && takes(p->routine, 'w') ? 16 : p->flaw; }

@@ -3,7 +3,7 @@
 
 #include "probe.h"
 
-enum { MOST_OPTIONS = 4, MOST_OPERANDS = 3, UNWRITTEN_PIVOT = -7 };
+enum { MOST_OPTIONS = 4, MOST_OPERANDS = 3, UNWRITTEN = -7 };
 
 typedef struct problem problem;
 
@@ -11,7 +11,8 @@ typedef struct {
   const char *name;
   /* The arguments in order: 0 to 3 an option, m, n and k sizes, a alpha, b beta, A to C a matrix
    * with its start and descriptor, p IPIV, g a context, i INFO, and x, y and z the arrays WORK,
-   * RWORK and IWORK, each with its length. */
+   * RWORK and IWORK, each with its length. For eigenproblems: t option 0 as a number, r the range,
+   * e a tolerance, c M and NZ, w W, f IFAIL, ICLUSTR and GAP, and s SCALE. */
   const char *signature;
 
   /* Sets the operands' sizes, structures and contents. */
@@ -22,6 +23,16 @@ typedef struct {
   const char *types;                 /* NULL for all four. */
   const char *factored_by;           /* The routine whose result is this one's A. */
 } routine;
+
+/* What an eigensolver takes and gives beside its matrices. */
+typedef struct {
+  double lower, upper;
+  int first, last;
+  int found, vectors_found;
+  void *values, *gaps;
+  int *failures, *clusters;
+  double scale; /* Room for one of the routine's real numbers. */
+} spectrum;
 
 struct problem {
   const routine *routine;
@@ -35,11 +46,13 @@ struct problem {
   void *arrays[MOST_OPERANDS];    /* What the routine is given, if not the operands' own data. */
   const client_grid *target_grid; /* Of gemr2d's B, if it is not A's. */
   int *ipiv, info;
+  spectrum spectrum;
+  contents kind;        /* Of an eigenproblem's A, if not random. */
   int work_deficits[3]; /* What the routine is given less than its query asked for. */
 };
 
 /* Each family's list ends with a NULL name. */
-extern const routine products[], factorizations[], movers[];
+extern const routine products[], factorizations[], movers[], eigensolvers[];
 /* All routines: the first for NULL, and NULL after the last. */
 const routine *next_routine(const routine *last);
 // NOLINTNEXTLINE(bugprone-macro-parentheses)
@@ -51,6 +64,16 @@ bool has_type(const routine *routine, char type);
 /* Its A is only read, and is what `factored_by` made. */
 bool uses_factors(const routine *routine);
 int operand_count(const routine *routine);
+
+/* An eigensolver's options, wherever it takes them. The standard problem is form 0. */
+typedef struct {
+  int form;
+  char job, range, uplo;
+} eigen_options;
+
+eigen_options eigen_options_of(const problem *p);
+double eigenvalue(const problem *p, int index);
+int expected_info(const problem *p);
 
 void create_problem(problem *p, const client_grid *grid);
 void destroy_problem(problem *p);

@@ -38,7 +38,7 @@ static double check_trmm(const problem *p, probe x) {
 static bool is_hermitian(const problem *p) { return p->routine->name[0] == 'h'; }
 
 static structure mirrored(const problem *p, char uplo) {
-  return (structure){is_hermitian(p) ? HERMITIAN : SYMMETRIC, uplo, 'N', 0};
+  return (structure){.kind = is_hermitian(p) ? HERMITIAN : SYMMETRIC, .uplo = uplo, .diag = 'N'};
 }
 
 static void describe_symm(problem *p) {

@@ -126,9 +126,11 @@ static const char *submit(sl_context *context, sl_stream stream, const sl_task *
     case SL_SHUFFLE:
     case SL_ADD:
     case SL_FILL:
+    case SL_NORMS:
     case SL_GATHER_ROWS:
     case SL_SCATTER_ROWS: return cause_of(sl_cuda_launch(native, task));
     case SL_GETRF:
+    case SL_HEEV:
     case SL_POTRF: return sl_cuda_solver(context, task);
     default: return sl_cuda_blas(context, stream, task);
   }

@@ -39,6 +39,15 @@ __device__ complex_number<Real> operator+(complex_number<Real> x, complex_number
   return {x.re + y.re, x.im + y.im};
 }
 
+template <typename T>
+__device__ double magnitude(double factor, T x) {
+  return fabs(factor * x);
+}
+template <typename Real>
+__device__ double magnitude(double factor, complex_number<Real> x) {
+  return hypot(factor * x.re, factor * x.im);
+}
+
 /* y = alpha x + beta y, reading neither if its factor is zero. */
 template <typename T>
 __device__ void update(sl_scalar alpha, const T &x, bool conjugated, sl_scalar beta, T &y) {
@@ -88,6 +97,23 @@ __global__ void fill(sl_band band, sl_scalar value, sl_scalar beta, sl_block c) 
       if (contains(band, row, j)) update(value, T{1}, false, beta, element<T>(c, row, j));
     }
   });
+}
+
+/* A block of threads per column. They combine in a fixed order, so that runs agree to the bit. */
+template <typename T>
+__global__ void norms(sl_measure measure, double factor, sl_block a, double *results) {
+  __shared__ double parts[patch_rows];
+  double norm = 0;
+  for (int64_t i = threadIdx.x; i < (a.transposed ? a.cols : a.rows); i += patch_rows) {
+    double size = magnitude(factor, element<T>(a, i, blockIdx.x));
+    norm = sl_measured(measure, norm, measure == SL_SUM_OF_SQUARES ? size * size : size);
+  }
+  for (unsigned half = patch_rows / 2; half > 0; half /= 2) {
+    if (threadIdx.x / half == 1) parts[threadIdx.x] = norm;
+    __syncthreads();
+    if (threadIdx.x < half) norm = sl_measured(measure, norm, parts[threadIdx.x + half]);
+  }
+  if (threadIdx.x == 0) results[blockIdx.x] = norm;
 }
 
 template <typename T>
@@ -143,6 +169,9 @@ void launch(cudaStream_t stream, const sl_task &task) {
   } else if (task.kernel == SL_ADD) {
     add<T><<<blocks_for(task.c), patch_rows, 0, stream>>>(task.band, task.alpha, task.a, task.beta,
                                                           task.c);
+  } else if (task.kernel == SL_NORMS) {
+    norms<T><<<unsigned(task.c.rows), patch_rows, 0, stream>>>(
+        task.measure, task.alpha.re, task.a, reinterpret_cast<double *>(task.c.data));
   } else if (task.kernel == SL_FILL) {
     fill<T>
         <<<blocks_for(task.c), patch_rows, 0, stream>>>(task.band, task.alpha, task.beta, task.c);
@@ -157,7 +186,7 @@ void launch(cudaStream_t stream, const sl_task &task) {
 }  // namespace
 
 cudaError_t sl_cuda_launch(cudaStream_t stream, const sl_task *task) {
-  switch (task->c.type) {
+  switch (task->kernel == SL_NORMS ? task->a.type : task->c.type) {
     case SL_FLOAT: launch<float>(stream, *task); break;
     case SL_DOUBLE: launch<double>(stream, *task); break;
     case SL_COMPLEX_FLOAT: launch<complex_number<float>>(stream, *task); break;

@@ -11,6 +11,10 @@ static const char *cause_of(cusolverStatus_t status) {
   return cause;
 }
 
+static cusolverEigMode_t job_of(const sl_task *task) {
+  return task->wants_vectors ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR;
+}
+
 static cusolverStatus_t query_sizes(sl_context *context, const sl_task *task, size_t *on_device,
                                     size_t *on_host) {
   if (!context->solver) {
@@ -23,6 +27,11 @@ static cusolverStatus_t query_sizes(sl_context *context, const sl_task *task, si
   if (task->kernel == SL_GETRF) {
     return cusolverDnXgetrf_bufferSize(context->solver, NULL, c.rows, c.cols, type, c.data, c.ld,
                                        type, on_device, on_host);
+  }
+  if (task->kernel == SL_HEEV) {
+    return cusolverDnXsyevd_bufferSize(
+        context->solver, NULL, job_of(task), sl_cuda_fill(task->triangle), c.rows, type, c.data,
+        c.ld, sl_cuda_type(sl_real_type(c.type)), task->values, type, on_device, on_host);
   }
   return cusolverDnXpotrf_bufferSize(context->solver, NULL, sl_cuda_fill(task->triangle), c.rows,
                                      type, c.data, c.ld, type, on_device, on_host);
@@ -48,6 +57,12 @@ const char *sl_cuda_solver(sl_context *context, const sl_task *task) {
     return cause_of(cusolverDnXgetrf(
         context->solver, NULL, c.rows, c.cols, type, c.data, c.ld, task->indices, type, task->work,
         work_bytes, context->solver_host_work, context->solver_host_bytes, task->info));
+  }
+  if (task->kernel == SL_HEEV) {
+    return cause_of(cusolverDnXsyevd(
+        context->solver, NULL, job_of(task), sl_cuda_fill(task->triangle), c.rows, type, c.data,
+        c.ld, sl_cuda_type(sl_real_type(c.type)), task->values, type, task->work, work_bytes,
+        context->solver_host_work, context->solver_host_bytes, task->info));
   }
   return cause_of(cusolverDnXpotrf(
       context->solver, NULL, sl_cuda_fill(task->triangle), c.rows, type, c.data, c.ld, type,

@@ -1,5 +1,6 @@
 /* Tasks on the BLAS and LAPACK that the program has loaded, or else those found at build time. */
 #include <dlfcn.h>
+#include <limits.h>
 #include <stdio.h>
 
 #include "backend/host/kernels.h"
@@ -15,6 +16,7 @@ static const char *const names[SL_KERNEL_COUNT][SL_TYPE_COUNT] = {
     [SL_TRSM] = {"strsm_", "dtrsm_", "ctrsm_", "ztrsm_"},
     [SL_GETRF] = {"sgetrf_", "dgetrf_", "cgetrf_", "zgetrf_"},
     [SL_POTRF] = {"spotrf_", "dpotrf_", "cpotrf_", "zpotrf_"},
+    [SL_HEEV] = {"ssyevd_", "dsyevd_", "cheevd_", "zheevd_"},
 };
 static sl_function functions[SL_KERNEL_COUNT][SL_TYPE_COUNT];
 
@@ -96,4 +98,46 @@ void sl_host_potrf(const sl_task *task) {
   sl_block c = task->c;
   FUNCTION(task, in, in, void *, in, int *, size_t)
   (uplo(task), INTEGER(c.rows), c.data, INTEGER(c.ld), task->info, 1);
+}
+
+typedef struct {
+  int64_t elements, reals, integers;
+} heev_workspace;
+
+/* LAPACK's least sizes, and room for its blocked algorithms. */
+static heev_workspace workspace_for_heev(const sl_task *task) {
+  int64_t n = task->c.rows, squares = task->wants_vectors ? 2 * n * n : 0, blocks = 70 * n + 4200;
+  if (!sl_is_complex(task->c.type)) return (heev_workspace){squares + blocks, 0, 5 * n + 3};
+  return (heev_workspace){squares / 2 + blocks, squares + 5 * n + 1, 5 * n + 3};
+}
+
+void sl_host_heev(const sl_task *task) {
+  sl_block c = task->c;
+  heev_workspace sizes = workspace_for_heev(task);
+  const char *job = task->wants_vectors ? "V" : "N";
+  char *reals = (char *)task->work + sizes.elements * sl_size_of(c.type);
+  char *integers = reals + sizes.reals * sl_size_of(sl_real_type(c.type));
+  if (sl_is_complex(c.type)) {
+    FUNCTION(task, in, in, in, void *, in, void *, void *, in, void *, in, void *, in, int *,
+             size_t, size_t)
+    (job, uplo(task), INTEGER(c.rows), c.data, INTEGER(c.ld), task->values, task->work,
+     INTEGER(sizes.elements), reals, INTEGER(sizes.reals), integers, INTEGER(sizes.integers),
+     task->info, 1, 1);
+  } else {
+    FUNCTION(task, in, in, in, void *, in, void *, void *, in, void *, in, int *, size_t, size_t)
+    (job, uplo(task), INTEGER(c.rows), c.data, INTEGER(c.ld), task->values, task->work,
+     INTEGER(sizes.elements), integers, INTEGER(sizes.integers), task->info, 1, 1);
+  }
+}
+
+const char *sl_host_workspace(const sl_task *task, int64_t *bytes) {
+  *bytes = task->kernel == SL_GETRF ? task->c.cols * (int64_t)sizeof(int) : 0;
+  if (task->kernel != SL_HEEV) return NULL;
+  heev_workspace sizes = workspace_for_heev(task);
+  if (sl_max(sizes.elements, sizes.reals) > INT_MAX)
+    return "the matrix is too large for LAPACK's integers";
+  *bytes = sizes.elements * sl_size_of(task->c.type) +
+           sizes.reals * sl_size_of(sl_real_type(task->c.type)) +
+           sizes.integers * (int64_t)sizeof(int);
+  return NULL;
 }

@@ -32,6 +32,8 @@ static void (*const kernels[SL_KERNEL_COUNT])(const sl_task *) = {
     [SL_TRSM] = sl_host_triangular,
     [SL_GETRF] = sl_host_getrf,
     [SL_POTRF] = sl_host_potrf,
+    [SL_NORMS] = sl_host_norms,
+    [SL_HEEV] = sl_host_heev,
 };
 
 static void run(const sl_task *task) { kernels[task->kernel](task); }
@@ -76,8 +78,7 @@ static const char *pin(sl_context *context, void *memory, int64_t bytes) {
 
 static const char *workspace(sl_context *context, const sl_task *task, int64_t *bytes) {
   (void)context;
-  *bytes = task->kernel == SL_GETRF ? task->c.cols * (int64_t)sizeof(int) : 0;
-  return NULL;
+  return sl_host_workspace(task, bytes);
 }
 
 static const char *submit(sl_context *context, sl_stream stream, const sl_task *task) {

@@ -1,5 +1,6 @@
 #include "backend/host/kernels.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "backend/host/vector.h"
@@ -32,6 +33,20 @@ void sl_host_add(const sl_task *task) {
 void sl_host_fill(const sl_task *task) {
   sl_typed_scalar value = sl_typed(task->c.type, task->alpha);
   update_band(task, SL_ONE, (sl_block){.data = (char *)&value}, 0, 0);
+}
+
+void sl_host_norms(const sl_task *task) {
+  sl_block a = task->a;
+  for (int64_t j = 0; j < task->c.rows; j++) {
+    double norm = 0;
+    for (int64_t i = 0; i < (a.transposed ? a.cols : a.rows); i++) {
+      sl_scalar x = sl_element(a.type, element(a, i, j), 0);
+      double size = hypot(task->alpha.re * x.re, task->alpha.re * x.im);
+      norm =
+          sl_measured(task->measure, norm, task->measure == SL_SUM_OF_SQUARES ? size * size : size);
+    }
+    ((double *)task->c.data)[j] = norm;
+  }
 }
 
 void sl_host_gather_rows(const sl_task *task) {

@@ -5,6 +5,7 @@
 
 void sl_host_add(const sl_task *task);
 void sl_host_fill(const sl_task *task);
+void sl_host_norms(const sl_task *task);
 void sl_host_gather_rows(const sl_task *task);
 void sl_host_scatter_rows(const sl_task *task);
 
@@ -16,3 +17,6 @@ void sl_host_rank_2k(const sl_task *task);
 void sl_host_triangular(const sl_task *task);
 void sl_host_getrf(const sl_task *task);
 void sl_host_potrf(const sl_task *task);
+void sl_host_heev(const sl_task *task);
+/* What those need as `work`. NULL, or the cause. */
+const char *sl_host_workspace(const sl_task *task, int64_t *bytes);

@@ -1,0 +1,59 @@
+#include "algorithms/norm.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+/* By column of factor A. Those of other leaders are 0. The result lasts until sl_join. */
+static double *measure_my_columns(sl_job *job, sl_measure measure, double factor, sl_view A) {
+  int64_t mine = sl_local_bytes(A) > 0 ? sl_local_extent(A.cols) : 0;
+  sl_buffer found = sl_take(job, mine * (int64_t)sizeof(double));
+  double *local = sl_take_host(job, mine, sizeof *local),
+         *all = sl_take_host(job, A.cols.extent, sizeof *all);
+  if (mine == 0 || sl_is_rehearsal(job)) return all;
+  sl_submit(job->device, SL_PANEL,
+            &(sl_task){
+                .kernel = SL_NORMS,
+                .measure = measure,
+                .alpha = {factor, 0},
+                .a = sl_local(A),
+                .c = {.type = SL_DOUBLE, .data = found.data, .rows = mine, .cols = 1, .ld = mine}});
+  sl_read(job, SL_PANEL, local, found.data, found.bytes);
+  for (int64_t j = 0; j < mine; j++) all[sl_global_of(A.cols, j)] = local[j];
+  return all;
+}
+
+/* Numbers without a sign, and NaN above them all, are ordered like their bits. */
+static double largest_in_team(sl_job *job, double size) {
+  int64_t bits;
+  memcpy(&bits, &(double){fabs(size)}, sizeof bits);
+  sl_team_maximum(job->team, &bits, 1);
+  memcpy(&size, &bits, sizeof size);
+  return size;
+}
+
+static double measure_matrix(sl_job *job, sl_measure down, sl_measure across, double factor,
+                             sl_view A) {
+  sl_mark mark = sl_mark_memory(job);
+  double *columns = measure_my_columns(job, down, factor, A), result = 0;
+  if (down != SL_LARGEST) sl_team_sum(job->team, columns, A.cols.extent);
+  for (int64_t j = 0; j < A.cols.extent && !sl_is_rehearsal(job); j++)
+    result = sl_measured(across, result, columns[j]);
+  sl_join(job, mark);
+  return largest_in_team(job, result);
+}
+
+double sl_unit_scale(sl_type type, double size) {
+  int exponent, limit = (sl_is_single(type) ? FLT_MAX_EXP : DBL_MAX_EXP) - 2;
+  frexp(size, &exponent);
+  return ldexp(1, (int)sl_min(sl_max(-exponent, -limit), limit));
+}
+
+double sl_norm(sl_job *job, char which, sl_view A) {
+  if (which == '1' || which == 'I')
+    return measure_matrix(job, SL_SUM, SL_LARGEST, 1, which == 'I' ? sl_transposed(A) : A);
+  double largest = measure_matrix(job, SL_LARGEST, SL_LARGEST, 1, A);
+  if (which == 'M' || !isfinite(largest)) return largest;
+  double scale = sl_unit_scale(SL_DOUBLE, largest); /* Or the squares could overflow. */
+  return sqrt(measure_matrix(job, SL_SUM_OF_SQUARES, SL_SUM, scale, A)) / scale;
+}

@@ -1,0 +1,11 @@
+/* Collective over the team. All leaders get the same figure, which is NaN if an element is. */
+#pragma once
+
+#include "algorithms/job.h"
+
+/* `which` is 'M' for the largest element, '1' or 'I' for the largest sum of a column or of a row,
+ * or 'F' for the Frobenius norm. A is not empty. In a rehearsal the norm is 0. */
+double sl_norm(sl_job *job, char which, sl_view A);
+
+/* The power of two that brings a finite `size` as near to 1 as a factor of the type can. */
+double sl_unit_scale(sl_type type, double size);

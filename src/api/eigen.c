@@ -1,0 +1,200 @@
+#include "algorithms/eigen.h"
+
+#include <math.h>
+
+#include "algorithms/cholesky.h"
+#include "api/arguments.h"
+#include "api/place.h"
+#include "backend/driver.h"
+
+/* In the call's numbers. The standard problem is form 0. */
+enum { FORM, FROM, TO };
+
+typedef struct {
+  sl_call call; /* First, so that its callbacks find the rest. */
+  void *values;
+  int64_t found;
+} eigen_call;
+
+typedef struct {
+  int64_t first, count; /* Those in the range. */
+  double values[];
+} spectrum;
+
+static int form_of(const sl_call *call) { return (int)call->options.numbers[FORM]; }
+static int64_t order_of(const sl_call *call) { return call->matrices[SL_A].rows.count; }
+
+static void select_range(const sl_call *call, spectrum *s) {
+  const double *bounds = call->options.numbers;
+  for (int64_t i = 0; i < order_of(call); i++) {
+    /* As the caller will see it. */
+    double value = sl_is_single(sl_type_of(call)) ? (float)s->values[i] : s->values[i];
+    double key = call->options.range == 'V' ? value : (double)i + 1;
+    s->first += key <= bounds[FROM];
+    s->count += key > bounds[FROM] && key <= bounds[TO];
+  }
+}
+
+/* Returns whether B is positive definite. */
+static bool factor_b(sl_call *call, sl_view L) {
+  int64_t minor = sl_cholesky(&call->job, L);
+  if (minor == 0) return true;
+  call->info = order_of(call) + minor;
+  sl_return_region(call, SL_B, sl_stored_band(call), (sl_region){0, 0, minor - 1, minor - 1});
+  return false;
+}
+
+static void solve(sl_call *call) {
+  sl_job *job = &call->job;
+  int form = form_of(call);
+  bool wants_vectors = call->options.job == 'V';
+  sl_view L = form ? sl_place_as_lower(call, SL_B, sl_stored_band(call)) : (sl_view){0};
+  sl_view Z = sl_place_hermitian(call, SL_A);
+  if (form && !factor_b(call, L)) return;
+  if (form) sl_to_standard_form(job, form, L, Z);
+
+  spectrum *s = call->summary.data;
+  call->info = !sl_eigen(job, Z, wants_vectors, s->values);
+  if (!sl_is_rehearsal(job)) {
+    if (call->info == 0) select_range(call, s);
+    Z = sl_cols(Z, s->first, s->count);
+  }
+  /* Only now, since a call that is forwarded needs its B. */
+  if (form) sl_return(call, SL_B, sl_stored_band(call));
+  if (!wants_vectors || Z.cols.extent == 0) return;
+  if (form) sl_vectors_of_form(job, form, L, Z);
+  if (!sl_is_rehearsal(job)) sl_return_matrix(call, call->matrix_count - 1, SL_WHOLE, Z);
+}
+
+static void deliver(sl_call *call) {
+  eigen_call *eigen = (eigen_call *)call;
+  const spectrum *s = call->summary.data;
+  bool not_finite = call->info == 1;
+  for (int64_t i = 0; i < (not_finite ? order_of(call) : s->count); i++) {
+    sl_set_element(sl_real_type(sl_type_of(call)), eigen->values, i,
+                   (sl_scalar){not_finite ? NAN : s->values[s->first + i], 0});
+  }
+  eigen->found = s->count;
+}
+
+/* Any range becomes (FROM, TO], of values or of positions. Returns the most values in it. */
+static int64_t require_range(sl_call *call, scalift_range range) {
+  int64_t n = order_of(call);
+  double *bounds = call->options.numbers;
+  char kind = call->options.range = sl_option(call, "range", range.kind, "AVI");
+  if (kind == 'V') {
+    sl_require(call, n == 0 || range.lower < range.upper,
+               "the range's lower must be below its upper");
+    bounds[FROM] = range.lower;
+    bounds[TO] = range.upper;
+    return n;
+  }
+  if (kind != 'I') range = (scalift_range){.first = 1, .last = n};
+  sl_require(call,
+             range.first >= 1 && range.first <= sl_max(n, 1) &&
+                 range.last >= sl_min(n, range.first) && range.last <= n,
+             "the range must have 1 <= first <= last <= the order of A");
+  bounds[FROM] = (double)range.first - 1;
+  bounds[TO] = (double)range.last;
+  return sl_ok(&call->problem) ? range.last - range.first + 1 : 0;
+}
+
+static void require_form(sl_call *call, int form) {
+  const scalift_matrix *B = &call->matrices[SL_B];
+  call->options.numbers[FORM] = form;
+  sl_require(call, form >= 1 && form <= 3, "form must be 1, 2 or 3");
+  sl_require(call, B->rows.count == order_of(call) && B->cols.count == order_of(call),
+             "A and B must have one size");
+}
+
+static void require_matrix(sl_call *call, char uplo) {
+  sl_require_hermitian(call, uplo);
+  sl_require(call, call->matrices[SL_A].cols.count == order_of(call), "A must be square");
+  call->does_nothing = order_of(call) == 0;
+}
+
+static sl_cost solve_cost(const sl_call *call, double vectors) {
+  double n = (double)order_of(call), of_b = form_of(call) ? n * n / 2 : 0;
+  return (sl_cost){
+      .flops = n * n * (4 * n / 3 + 10 * vectors / 3) + 2 * of_b * (4 * n / 3 + vectors),
+      .placed = n * n / 2 + of_b,
+      .returned = n * vectors + of_b,
+      .tridiagonalized = n};
+}
+
+static scalift_status execute(eigen_call *eigen, char jobz, scalift_range range, char uplo,
+                              int *found, scalift_matrix Z, int *info) {
+  sl_call *call = &eigen->call;
+  require_matrix(call, uplo);
+  int64_t n = order_of(call), vectors = require_range(call, range);
+  if ((call->options.job = sl_option(call, "jobz", jobz, "VN")) == 'V') {
+    call->matrices[call->matrix_count++] = Z;
+    sl_require(call, Z.rows.count == n && Z.cols.count >= vectors,
+               "Z must have the rows of A, and a column for each value that the range can hold");
+  } else {
+    vectors = 0;
+  }
+  sl_require(call, found != NULL, "found must not be NULL");
+  sl_require(call, n == 0 || (eigen->values && sl_gpu_of_pointer(eigen->values) < 0),
+             "values must be a host array");
+  sl_require_info(call, info);
+  call->run = solve;
+  call->cost = solve_cost(call, (double)vectors);
+  call->summary.bytes = (int64_t)sizeof(spectrum) + n * (int64_t)sizeof(double);
+  call->summary.deliver = deliver;
+  scalift_status status = sl_execute(call);
+  if (status == SCALIFT_OK && found) *found = (int)eigen->found;
+  return status;
+}
+
+scalift_status scalift_heev(char jobz, char uplo, scalift_matrix A, void *values, scalift_matrix Z,
+                            int *info) {
+  eigen_call eigen = {
+      .call = {.name = __func__, .letters = "AZ", .matrix_count = 1, .matrices = {A}},
+      .values = values};
+  return execute(&eigen, jobz, (scalift_range){.kind = 'A'}, uplo, &(int){0}, Z, info);
+}
+
+scalift_status scalift_heevx(char jobz, scalift_range range, char uplo, scalift_matrix A,
+                             int *found, void *values, scalift_matrix Z, int *info) {
+  eigen_call eigen = {
+      .call = {.name = __func__, .letters = "AZ", .matrix_count = 1, .matrices = {A}},
+      .values = values};
+  return execute(&eigen, jobz, range, uplo, found, Z, info);
+}
+
+scalift_status scalift_hegvx(int form, char jobz, scalift_range range, char uplo, scalift_matrix A,
+                             scalift_matrix B, int *found, void *values, scalift_matrix Z,
+                             int *info) {
+  eigen_call eigen = {
+      .call = {.name = __func__, .letters = "ABZ", .matrix_count = 2, .matrices = {A, B}},
+      .values = values};
+  require_form(&eigen.call, form);
+  return execute(&eigen, jobz, range, uplo, found, Z, info);
+}
+
+static void reduce(sl_call *call) {
+  sl_view L = sl_place_as_lower(call, SL_B, sl_stored_band(call));
+  sl_view A = sl_place_hermitian(call, SL_A);
+  sl_to_standard_form(&call->job, form_of(call), L, A);
+  sl_return_matrix(call, SL_A, sl_stored_band(call), A);
+}
+
+scalift_status scalift_hegst(int form, char uplo, scalift_matrix A, scalift_matrix B) {
+  double n = (double)A.rows.count;
+  sl_call call = {.name = __func__,
+                  .run = reduce,
+                  .matrix_count = 2,
+                  .matrices = {A, B},
+                  .tile_alone = form == 1 ? 0 : 1024};
+  call.cost = (sl_cost){.flops = n * n * n,
+                        .placed = n * n,
+                        .returned = n * n / 2,
+                        .held = 2 * n * n,
+                        .rows = n / 2,
+                        .cols = n,
+                        .depth = 2 * n};
+  require_matrix(&call, uplo);
+  require_form(&call, form);
+  return sl_execute(&call);
+}
