@@ -87,20 +87,32 @@ bool sl_accepts(sl_call *call) {
          (!is_optional(grid) || grid->survey.done || repays_start(call, missed_by_anyone));
 }
 
-bool sl_accepts_move(sl_call *call) {
-  if (!vote(call, &(double){0})) return false;
-  const sl_grid *grid = sl_grid_of(call);
+static bool is_dealt_alike(sl_axis a, sl_axis b) {
+  return a.procs == 1 || (a.first == b.first && a.block == b.block && a.source == b.source);
+}
+
+static bool reference_moves_as_quickly(const sl_call *call) {
   const sl_view *from = &call->operands[0].view, *to = &call->operands[1].view;
   const sl_axis axes[] = {from->rows, from->cols, to->rows, to->cols};
   bool fragmented = false;
   for (int i = 0; i < 4; i++)
     fragmented |= sl_is_dealt(axes[i]) && axes[i].block < SHORTEST_QUICK_BLOCK;
+  /* Then a sum is one pass over whole local columns, in either library. */
+  bool column_by_column = !call->over && call->options.trans_a == 'N' && from->rows.procs == 1 &&
+                          is_dealt_alike(from->cols, to->cols);
+  return fragmented || column_by_column;
+}
+
+bool sl_accepts_move(sl_call *call) {
+  if (!vote(call, &(double){0})) return false;
+  const sl_view *from = &call->operands[0].view, *to = &call->operands[1].view;
   /* The reference's p?gemr2d fails once a rank's share reaches 2 GB. */
   double sharers = (double)sl_min(from->rows.procs * (int64_t)from->cols.procs,
                                   to->rows.procs * (int64_t)to->cols.procs);
   bool beyond_it =
       call->over && call->cost.copied * (double)sl_size_of(from->type) / sharers > 0x1p30;
-  return !is_optional(grid) || !fragmented || beyond_it || decline(call, SL_CPU_IS_FASTER);
+  return !is_optional(sl_grid_of(call)) || beyond_it || !reference_moves_as_quickly(call) ||
+         decline(call, SL_CPU_IS_FASTER);
 }
 
 static int64_t choose_tile(const sl_call *call, const sl_strategy *strategy) {

@@ -30,7 +30,7 @@ both_an_eigenproblem_is_one_round_trip() {
 
 # The reference reads the imaginary part of a diagonal, so these are real.
 both_an_eigenproblem_that_does_not_fit_is_forwarded() {
-  SCALIFT_MEMORY=1M ranks 4 scalift-tester --routine syevd,sygvx --type d --n 300 --options VL,1VAU --expect forwarded
+  SCALIFT_MEMORY=1M ranks 4 scalift-tester --routine syevd,sygvx --type d --n 300 --options VL,1NAU --expect forwarded
   expect_report '[.routines.pdsyevd, .routines.pdsygvx | .forwarded.no_memory] == [1, 1]'
 }
 

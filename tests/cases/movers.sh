@@ -19,6 +19,14 @@ host_host_arrays_never_start_the_gpu() {
   [[ ! -e opened ]]
 }
 
+host_auto_forwards_the_moves_that_it_would_not_win() {
+  export SCALIFT_OFFLOAD=auto
+  bench 2 --routine pdtran,pdgeadd,pdgemr2d --n 1000 --nb 1,64 --grid 2x1
+  expect_report '[.routines.pdtran, .routines.pdgeadd, .routines.pdgemr2d | .served == 2 and .forwarded.cpu_faster == 2] | all'
+  bench 2 --routine pdgeadd --n 1000 --grid 1x2
+  expect_report '.routines.pdgeadd.forwarded == {cpu_faster: 2}'
+}
+
 cuda_device_arrays_stay_on_the_devices() {
   tester 1 --device --routine $movers --n 1500 --nb 64 --type d,c
   expect_report '[.routines[] | .bytes_placed + .bytes_returned] | add == 0'

@@ -105,3 +105,21 @@ both_netlib_pblas_on_a_team() {
   netlib_pblas s d c z
   expect_report '.max_team == 4'
 }
+
+# netlib_eigensolvers TYPE...
+netlib_eigensolvers() {
+  cp "$netlib"/SEP{,R}.dat . || skip "netlib's testers are not installed"
+  for type; do
+    local kind=sy
+    [[ $type == [sd] ]] || kind=he
+    for row in sep:evx:evd gsep:gvx ${kind}evr:evr; do
+      IFS=: read -ra names <<<"$row"
+      netlib_run 4 "x$type${names[0]}"
+      expect_netlib_passes
+      for name in "${names[@]:1}"; do expect_served "p$type$kind$name"; done
+    done
+  done
+}
+
+both_netlib_real_eigensolvers() { netlib_eigensolvers s d; }
+both_netlib_complex_eigensolvers() { netlib_eigensolvers c z; }

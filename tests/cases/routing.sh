@@ -9,6 +9,8 @@ both_invalid_arguments() {
   expect_report '.routines.pdgesv.forwarded | .invalid > 0 and .outside_grid == 1'
 }
 
+host_least_workspace() { ranks 4 test-scenarios the_least_workspace_is_that_of_the_reference; }
+
 host_inner_calls_are_not_counted() {
   SCALIFT_OFFLOAD=never bench 4 --routine pdgesv --n 200 --nb 8
   expect_report '.routines | keys == ["pdgemm", "pdgesv"] and .pdgemm.calls == 1 and .pdgesv.calls == 2'

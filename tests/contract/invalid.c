@@ -8,19 +8,27 @@
 
 /* The reference's error handlers, which would otherwise print or abort. */
 static int complaint;
+static const char *complainer;
 
 EXPORTED void pxerbla_(const int *context, const char *name, const int *position, size_t length) {
-  (void)context, (void)name, (void)length;
+  (void)context, (void)length;
+  complainer = name;
   complaint = *position;
 }
 
 EXPORTED void PB_Cabort(int context, const char *name, int info) {
-  (void)context, (void)name;
+  (void)context;
+  complainer = name;
   complaint = -info;
 }
 
 EXPORTED void PB_Cwarn(int context, int line, const char *name, const char *format, ...) {
   (void)context, (void)line, (void)name, (void)format;
+}
+
+/* After an error, the reference's p?syev frees a grid that it may not have made. */
+EXPORTED void blacs_gridexit_(const int *context) {
+  if (!complaint) Cblacs_gridexit(*context);
 }
 
 enum { ROOM = 64 * 64 };
@@ -34,8 +42,8 @@ static void set_pivots(problem *p) {
 }
 
 /* A's diagonal is 1, so that a driver gets as far as checking B. */
-static void set_identity(problem *p) {
-  const matrix *A = &p->operands[0];
+static void set_identity(problem *p, int operand) {
+  const matrix *A = &p->operands[operand];
   const int *blocks = &A->desc[4], *sources = &A->desc[6];
   for (int g = 0; g < 32 && blocks[0] > 0 && blocks[1] > 0 && A->desc[8] > 0; g++) {
     int local[2], mine = 0;
@@ -43,7 +51,7 @@ static void set_identity(problem *p) {
       mine += (g / blocks[d] + sources[d] + 64) % A->grid->shape[d] == A->grid->place[d];
       local[d] = g / blocks[d] / A->grid->shape[d] * blocks[d] + g % blocks[d];
     }
-    if (mine == 2) store(p->type, p->arrays[0], local[0] + (size_t)local[1] * A->desc[8], 1);
+    if (mine == 2) store(p->type, p->arrays[operand], local[0] + (size_t)local[1] * A->desc[8], 1);
   }
 }
 
@@ -56,7 +64,8 @@ static outcome attempt(problem *p, int context) {
   static double complex arrays[MOST_OPERANDS][ROOM];
   for (int i = 0; i < MOST_OPERANDS; i++) p->arrays[i] = memset(arrays[i], 0, sizeof arrays[i]);
   set_pivots(p);
-  set_identity(p);
+  set_identity(p, 0);
+  if (takes(p->routine, 't')) set_identity(p, 1);
   complaint = p->info = 0;
   bool served = call_served(p, context);
   return (outcome){p->info < 0 ? p->info : 0, complaint, served};
@@ -64,7 +73,31 @@ static outcome attempt(problem *p, int context) {
 
 static int rejected, accepted;
 
+/* Some let their arguments pass, and the routines that they call complain. */
+static bool routine_itself_complained(const problem *p) {
+  return complaint && strncasecmp(complainer + 2, p->routine->name, strlen(p->routine->name)) == 0;
+}
+
+/* At some offsets that they accept, the reference's eigensolvers go astray. A query makes the same
+ * checks, and stops there. */
+static void compare_with_query(problem *p, const client_grid *grid, const char *what, int value) {
+  p->only_query = true;
+  attempt(p, grid->reference_context);
+  bool valid = grid_maximum(grid, routine_itself_complained(p)) == 0;
+  p->only_query = false;
+  *(valid ? &accepted : &rejected) += 1;
+  bool unchecked = p->n == 0 && !takes(p->routine, 'r');
+  /* p?sygvx leaves Z's first row to p?syevx. */
+  if (takes(p->routine, 't') && (p->operands[2].i - 1) % 4 != 0) return;
+  if (attempt(p, grid->context).served != valid && !unchecked)
+    die("%s with %s = %d: the reference says %d", p->routine->name, what, value, valid);
+}
+
 static void compare_outcomes(problem *p, const client_grid *grid, const char *what, int value) {
+  if (takes(p->routine, 'w')) {
+    compare_with_query(p, grid, what, value);
+    return;
+  }
   outcome theirs = attempt(p, grid->reference_context), ours = attempt(p, grid->context);
   bool valid = grid_maximum(grid, theirs.complaint != 0) == 0;
   *(valid ? &accepted : &rejected) += 1;
@@ -95,19 +128,21 @@ static void vary_matrix(problem *p, const client_grid *grid, int operand) {
   /* An LLD that is too small on some ranks only would send the others into PBLAS alone. */
   M->desc[8] = 32;
   for (int e = 0; e < 8; e++) {
-    /* In these two, the reference divides by a block size that it has not checked, or has rejected.
+    /* In these, the reference divides by a block size that it has not checked, or has rejected.
      */
-    bool divisor = (e == 4 && operand == 1 && strcmp(p->routine->name, "posv") == 0) ||
-                   ((e == 4 || e == 5) && strcmp(p->routine->name, "potri") == 0);
+    bool divisor =
+        (e == 4 && operand == 1 && strcmp(p->routine->name, "posv") == 0) ||
+        ((e == 4 || e == 5) && (strcmp(p->routine->name, "potri") == 0 ||
+                                strstr(p->routine->name, "evr") || takes(p->routine, 's')));
     if (entries[e]) vary(p, grid, entries[e], &M->desc[e], divisor ? 1 : -2);
   }
 }
 
-static problem roomy_problem(const routine *r, const client_grid *grid, int n) {
+static problem roomy_problem(const routine *r, const client_grid *grid, int n, int margin) {
   problem p = plain_problem(r->name, n, 4);
   for (int i = 0; i < MOST_OPERANDS; i++) {
     layout *l = &p.operands[i].layout;
-    l->rows.before = l->cols.before = l->rows.after = l->cols.after = 4;
+    l->rows.before = l->cols.before = l->rows.after = l->cols.after = margin;
   }
   create_problem(&p, grid);
   free(p.ipiv);
@@ -120,13 +155,12 @@ SCENARIO(each_argument_is_judged_as_by_the_reference) {
   FOR_EACH_ROUTINE (r) {
     if (takes(r, 'g')) continue; /* The reference exits. */
     for (int n = 0; n <= 8; n += 8) {
-      problem p = roomy_problem(r, &grid, n);
+      problem p = roomy_problem(r, &grid, n, 4);
       vary(&p, &grid, "M", &p.m, -2);
       vary(&p, &grid, "N", &p.n, -2);
       vary(&p, &grid, "K", &p.k, -2);
       for (int i = 0; i < operand_count(r); i++) vary_matrix(&p, &grid, i);
-      for (int i = 0; i < 3 && takes(r, 'x'); i++)
-        vary(&p, &grid, "a workspace's deficit", &p.work_deficits[i], 0);
+
       for (char *option = p.options; *option; option++) {
         char kept = *option;
         compare_outcomes(&p, &grid, "an option", *option = 'X');
@@ -138,12 +172,50 @@ SCENARIO(each_argument_is_judged_as_by_the_reference) {
   EXPECT(rejected > 1000 && accepted > 1000);
 }
 
-/* Only the factorizations: PBLAS aborts the job from the one rank. */
+/* The most that a workspace may be short of the query's answer, for the call to be served. */
+static int largest_served_deficit(problem *p, const client_grid *grid, int *deficit) {
+  int served = 0;
+  for (int step = 1 << 16; step > 0; step /= 2) {
+    *deficit = served + step;
+    outcome ours = attempt(p, grid->context);
+    if (ours.served) served = *deficit;
+    if (!ours.served && ours.info == 0)
+      die("%s %s: forwarded, though the reference accepts", p->routine->name, p->options);
+  }
+  return served;
+}
+
+static void check_least_workspace(const routine *r, const client_grid *grid, int set) {
+  /* The reference's p?syevd cannot finish at an offset. */
+  problem p = roomy_problem(r, grid, 11, strstr(r->name, "evd") ? 0 : 4);
+  for (int i = 0; i < MOST_OPTIONS && r->options[i]; set /= (int)strlen(r->options[i++]))
+    p.options[i] = r->options[i][set % strlen(r->options[i])];
+  for (int i = 0; i < 3 && set == 0; i++) {
+    if (!takes(r, (char)('x' + i)) || (i == 2 && strcmp(r->name, "heevd") == 0)) continue;
+
+    p.work_deficits[i] = largest_served_deficit(&p, grid, &p.work_deficits[i]);
+    attempt(&p, grid->reference_context);
+    if (routine_itself_complained(&p))
+      die("%s %s: served, though the reference rejects argument %d", r->name, p.options, complaint);
+    p.work_deficits[i] = 0;
+  }
+  destroy_problem(&p);
+}
+
+SCENARIO(the_least_workspace_is_that_of_the_reference) {
+  client_grid grids[] = {open_grid(2, 2, 'R'), open_grid(4, 1, 'C')};
+  FOR_EACH_ROUTINE (r) {
+    for (int set = 0; set < 2 * 36 && takes(r, 'x'); set++)
+      check_least_workspace(r, &grids[set % 2], set / 2);
+  }
+}
+
+/* Only the factorizations: PBLAS aborts the job from the one rank, and the eigensolvers hang. */
 SCENARIO(one_rank_alone_is_wrong) {
   client_grid grid = open_grid(2, 2, 'R');
   FOR_EACH_ROUTINE (r) {
-    if (!takes(r, 'i')) continue;
-    problem p = roomy_problem(r, &grid, 8);
+    if (!takes(r, 'i') || takes(r, 'w')) continue;
+    problem p = roomy_problem(r, &grid, 8, 4);
     int *arguments[] = {&p.operands[0].desc[8], &p.n};
     for (int i = 0; i < 2; i++) {
       int before = rejected;
@@ -159,8 +231,8 @@ SCENARIO(one_rank_alone_is_wrong) {
 SCENARIO(context_minus_one_is_forwarded) {
   client_grid grid = open_grid(2, 2, 'R');
   FOR_EACH_ROUTINE (r) {
-    if (takes(r, 'g')) continue;
-    problem p = roomy_problem(r, &grid, 8);
+    if (takes(r, 'g') || strstr(r->name, "evr")) continue; /* The reference does not survive it. */
+    problem p = roomy_problem(r, &grid, 8, 4);
     outcome outside = attempt(&p, -1);
     EXPECT(!outside.served && outside.complaint > 100); /* An entry of a descriptor. */
     destroy_problem(&p);

@@ -174,12 +174,13 @@ void call_routine(problem *p, int context) {
   } answers[3] = {0};
   workspace space = {{&answers[0], &answers[1], &answers[2]}, {-1, -1, -1}};
   call_with(p, context, &space);
-  if (!takes(p->routine, 'x')) return;
+  if (!takes(p->routine, 'x') || p->only_query) return;
   for (int i = 0; i < 3; i++) {
     int asked = i == 2 ? answers[i].integer : (int)creal(load(p->type, &answers[i], 0));
+
     space.lengths[i] = asked - p->work_deficits[i] == -1 ? -2 : asked - p->work_deficits[i];
     /* The reference's p?getri writes past the IWORK that it asked for. */
-    size_t slack = 4 * ((size_t)p->n + 64) + 64 * (size_t)p->operands[0].layout.rows.block;
+    size_t slack = 4 * ((size_t)abs(p->n) + 64) + 64 * (size_t)p->operands[0].layout.rows.block;
     space.arrays[i] =
         zeroed((size_t)(asked > 0 ? asked : 0) + slack, i == 2 ? sizeof(int) : size_of(p->type));
   }

@@ -47,7 +47,8 @@ struct problem {
   const client_grid *target_grid; /* Of gemr2d's B, if it is not A's. */
   int *ipiv, info;
   spectrum spectrum;
-  contents kind;        /* Of an eigenproblem's A, if not random. */
+  contents kind; /* Of an eigenproblem's A, if not random. */
+  bool only_query;
   int work_deficits[3]; /* What the routine is given less than its query asked for. */
 };
 
