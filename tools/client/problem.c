@@ -178,6 +178,7 @@ void call_routine(problem *p, int context) {
   for (int i = 0; i < 3; i++) {
     int asked = i == 2 ? answers[i].integer : (int)creal(load(p->type, &answers[i], 0));
 
+    if (p->info < 0) asked = 0; /* The answer may be garbage. */
     space.lengths[i] = asked - p->work_deficits[i] == -1 ? -2 : asked - p->work_deficits[i];
     /* The reference's p?getri writes past the IWORK that it asked for. */
     size_t slack = 4 * ((size_t)abs(p->n) + 64) + 64 * (size_t)p->operands[0].layout.rows.block;
