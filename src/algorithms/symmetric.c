@@ -1,8 +1,10 @@
 #include "algorithms/symmetric.h"
 
-#include <stdlib.h>
-
 #include "algorithms/panels.h"
+
+/* On one GPU, products of this width under the diagonal outrun the vendor's update of a triangle.
+ */
+enum { UPDATED_COLS = 2048 };
 
 void sl_symm(sl_job *job, sl_symmetry symmetry, sl_scalar alpha, sl_view A, sl_view B,
              sl_scalar beta, sl_view C) {
@@ -50,8 +52,8 @@ static sl_rank_update part_of(sl_rank_update update, int64_t row, int64_t col, i
 void sl_update_lower(sl_job *job, sl_stream stream, sl_rank_update by_rows, sl_rank_update by_cols,
                      sl_view C, int64_t first, int64_t last) {
   sl_symmetry symmetry = by_rows.symmetry;
-  int64_t step = sl_is_alone(job) ? last - first : job->tile, depth = by_rows.A.cols.extent;
-  if (getenv("X_STEP")) step = atoi(getenv("X_STEP"));
+  int64_t step = sl_is_alone(job) ? UPDATED_COLS : job->tile, depth = by_rows.A.cols.extent;
+
   for (int64_t j = first; j < last; j += step) {
     int64_t width = sl_min(step, last - j), next = j + width;
     sl_view column = sl_cols(C, j, width), C21 = sl_rows_from(column, next);

@@ -1,5 +1,6 @@
 #include "move/redistribute.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 
 #include "backend/host/host.h"
@@ -27,6 +28,10 @@ typedef struct {
   sl_redistribution *move;
   int64_t piece_bytes;
   end out, in;
+  /* For a large move of host arrays: neighbours then read the pieces from each other's rings. */
+  bool tries_rings;
+  sl_ring *ring;
+  sl_ring_address address;
 } exchange;
 
 static void open_end(exchange *x, end *e, int gpu, sl_problem *problem) {
@@ -73,10 +78,15 @@ static void start_pair(const sl_redistribution *move, end *e, int sender, int re
                                       is_other_copy(held.cols, wanted)};
 }
 
+static int64_t chunk_elements(const exchange *x) {
+  return sl_min(x->piece_bytes / 2 / sl_size_of(x->move->to.view.type),
+                sl_most_chunk_elements(x->move->grid));
+}
+
 static bool cut_piece(const exchange *x, end *e) {
-  int64_t size = sl_size_of(x->move->to.view.type), elements = x->piece_bytes / 2 / size;
-  elements = sl_min(elements, sl_most_chunk_elements(x->move->grid));
-  sl_chunk_limits limits = {elements, x->move->to.view.transposed ? TALLEST_TRANSPOSED : SL_FAR};
+  int64_t size = sl_size_of(x->move->to.view.type);
+  sl_chunk_limits limits = {chunk_elements(x),
+                            x->move->to.view.transposed ? TALLEST_TRANSPOSED : SL_FAR};
   for (e->count = 0, e->bytes = 0; e->count < PIECE_CHUNKS && e->bytes <= x->piece_bytes / 2;
        e->count++) {
     sl_chunk *chunk = &e->chunks[e->count];
@@ -115,6 +125,16 @@ static int member_of(const sl_grid *grid, int rank) {
   return member;
 }
 
+static void swap_bytes(sl_grid *grid, int peer, const void *out, int64_t out_bytes, void *in,
+                       int64_t in_bytes) {
+  MPI_Request requests[2];
+  MPI_Irecv(in, (int)in_bytes, MPI_BYTE, in_bytes ? peer : MPI_PROC_NULL, 0, grid->comm,
+            &requests[0]);
+  MPI_Isend(out, (int)out_bytes, MPI_BYTE, out_bytes ? peer : MPI_PROC_NULL, 0, grid->comm,
+            &requests[1]);
+  sl_await_requests(grid, requests, 2);
+}
+
 /* Returns where on the host the incoming piece is. */
 static char *swap_pieces(exchange *x, int peer) {
   sl_redistribution *move = x->move;
@@ -134,19 +154,50 @@ static char *swap_pieces(exchange *x, int peer) {
     move->bytes_downloaded += out->bytes;
   }
   char *arrived = peer == grid->rank ? out->on_host : in->on_host;
-  if (peer != grid->rank) {
-    MPI_Request requests[2];
-    MPI_Irecv(arrived, (int)in->bytes, MPI_BYTE, in->bytes ? peer : MPI_PROC_NULL, 0, grid->comm,
-              &requests[0]);
-    MPI_Isend(out->on_host, (int)out->bytes, MPI_BYTE, out->bytes ? peer : MPI_PROC_NULL, 0,
-              grid->comm, &requests[1]);
-    sl_await_requests(grid, requests, 2);
-  }
+  if (peer != grid->rank) swap_bytes(grid, peer, out->on_host, out->bytes, arrived, in->bytes);
   if (in->device) {
     sl_write(in->device, SL_HOLDER, in->on_device, arrived, in->bytes);
     move->bytes_uploaded += in->bytes;
   }
   return arrived;
+}
+
+/* Returns what the peer says, once all that each has written so far can be seen by the other. */
+static bool meet(sl_grid *grid, int peer, bool word) {
+  bool answer;
+  atomic_thread_fence(memory_order_seq_cst);
+  swap_bytes(grid, peer, &word, sizeof word, &answer, sizeof answer);
+  atomic_thread_fence(memory_order_seq_cst);
+  return answer;
+}
+
+/* NULL at both ends, unless each can reach the other's. */
+static sl_ring *map_ring_of(exchange *x, int peer) {
+  sl_ring_address address;
+  swap_bytes(x->move->grid, peer, &x->address, sizeof address, &address, sizeof address);
+  sl_ring *ring = sl_map_ring(address, &(sl_problem){0});
+  if (meet(x->move->grid, peer, ring != NULL)) return ring;
+  if (ring) sl_unmap_ring(ring);
+  return NULL;
+}
+
+static bool cut_pieces(exchange *x) {
+  bool sends = cut_piece(x, &x->out), receives = cut_piece(x, &x->in);
+  return sends || receives;
+}
+
+/* Two slots are enough: a peer that has packed a piece has unpacked the one before. */
+static void pass_through_rings(exchange *x, int peer, sl_ring *peers) {
+  int slot = 0;
+  do {
+    shuffle(x, &x->out, SL_HELD, SL_PACKED, x->ring->slots[slot]);
+    meet(x->move->grid, peer, true);
+    shuffle(x, &x->in, SL_PACKED, SL_PULLED, peers->slots[slot]);
+    x->move->bytes_received += x->in.bytes;
+    slot ^= 1;
+  } while (cut_pieces(x));
+  meet(x->move->grid, peer, true);
+  sl_unmap_ring(peers);
 }
 
 static void exchange_with(exchange *x, int peer) {
@@ -159,12 +210,24 @@ static void exchange_with(exchange *x, int peer) {
     while (cut_piece(x, &x->in)) shuffle(x, &x->in, SL_HELD, SL_PULLED, NULL);
     return;
   }
-  for (;;) {
-    bool sends = cut_piece(x, &x->out), receives = cut_piece(x, &x->in);
-    if (!sends && !receives) return;
+  if (!cut_pieces(x)) return;
+  sl_ring *peers = x->tries_rings && peer != me ? map_ring_of(x, peer) : NULL;
+  if (peers) {
+    pass_through_rings(x, peer, peers);
+    return;
+  }
+  do {
     shuffle(x, &x->out, SL_HELD, SL_PACKED, x->out.on_host);
     shuffle(x, &x->in, SL_PACKED, SL_PULLED, swap_pieces(x, peer));
-  }
+  } while (cut_pieces(x));
+}
+
+/* Mapping a ring costs as much as a few pieces do through MPI. */
+static bool repays_rings(const exchange *x) {
+  sl_view from = x->move->from.view, to = x->move->to.view;
+  int64_t pairs = (int64_t)from.rows.procs * from.cols.procs * to.rows.procs * to.cols.procs;
+  return !x->move->on_gpu_somewhere &&
+         from.rows.extent * from.cols.extent / pairs >= 8 * chunk_elements(x);
 }
 
 void sl_redistribute(sl_redistribution *move, sl_problem *problem) {
@@ -175,6 +238,8 @@ void sl_redistribute(sl_redistribution *move, sl_problem *problem) {
     x->piece_bytes = move->on_gpu_somewhere ? DEVICE_PIECE_BYTES : HOST_PIECE_BYTES;
     open_end(x, &x->out, move->from.gpu, problem);
     open_end(x, &x->in, move->to.gpu, problem);
+    x->tries_rings = grid->size > 1 && repays_rings(x);
+    if (x->tries_rings) x->ring = sl_own_ring(&x->address, &(sl_problem){0});
   }
   move->committed = sl_agree(grid, problem);
   if (!x) return;

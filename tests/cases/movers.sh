@@ -10,6 +10,14 @@ host_copies_between_grids() {
 
 host_a_copy_beyond_two_gigabytes() { SCALIFT_OFFLOAD=auto ranks 2 test-scenarios a_copy_passes_two_gigabytes; }
 
+# Large enough for the ranks of a node to pass their pieces through shared memory.
+host_moves_through_rings() {
+  export SCALIFT_TILE=4
+  local sweep=(scalift-tester --quiet --routine "$movers" --m 310 --n 200 --nb 7 --offset 2 --type 's,z')
+  ranks 4 "${sweep[@]}"
+  two_nodes 2 2 "${sweep[@]}"
+}
+
 host_overlapping_sums() { ranks 4 test-scenarios a_matrix_may_be_added_to_itself_but_not_to_its_transpose; }
 
 host_host_arrays_never_start_the_gpu() {

@@ -53,6 +53,7 @@ both_many_right_sides() {
 # Full slots, many batches, and several slabs.
 both_large_matrices() {
   tester 4 --routine gemm,trsm,gesv,posv --type d --n 2100 --nb 64 --options NT,RUTN,U
+  SCALIFT_TILE=24 tester 4 --routine potrf --type d --n 2200 --nb 64 --options L
 }
 
 both_two_nodes() {
