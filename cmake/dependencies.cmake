@@ -1,12 +1,14 @@
 # Finds what Scalift builds on, and says what it leaves out. Only MPI is required.
 include(CheckLanguage)
 
-if(SCALIFT_TESTS)
+if(SCALIFT_FORTRAN)
   check_language(Fortran)
   if(CMAKE_Fortran_COMPILER)
     enable_language(Fortran)
-  else()
-    message(STATUS "Scalift: no Fortran compiler, so the example and its tests are left out")
+    find_package(MPI 3 QUIET COMPONENTS Fortran)
+  endif()
+  if(NOT MPI_Fortran_HAVE_F08_MODULE)
+    message(STATUS "Scalift: no Fortran compiler with mpi_f08, so the Fortran module is left out")
   endif()
 endif()
 
@@ -17,7 +19,13 @@ if(NOT LAPACK_FOUND)
   message(STATUS "Scalift: no LAPACK, so the host back end needs one in the program")
 endif()
 
-find_library(SCALAPACK_LIBRARY NAMES scalapack scalapack-openmpi scalapack-mpich
+# Debian has a ScaLAPACK for each MPI, and one built for another would crash.
+if(MPI_C_LIBRARIES MATCHES mpich)
+  set(debians_scalapack scalapack-mpich)
+else()
+  set(debians_scalapack scalapack-openmpi)
+endif()
+find_library(SCALAPACK_LIBRARY NAMES scalapack ${debians_scalapack}
              DOC "The reference ScaLAPACK, for the benchmark, the tests and the examples")
 if(NOT SCALAPACK_LIBRARY)
   message(STATUS "Scalift: no ScaLAPACK, so the benchmark, tests and examples are left out")

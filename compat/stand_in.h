@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "api/stand_in.h"
+#include "blacs.h"
 #include "runtime/symbols.h"
 
 /* Options are a first letter. Their hidden lengths are never read, since C callers omit them. */
@@ -51,9 +52,6 @@ bool enter_context(stand_in *call, routine *called, integer context);
 static inline bool enter(stand_in *call, routine *called, integer descriptor) {
   return enter_context(call, called, descriptor + 1);
 }
-
-/* After `enter`. Returns whether this rank is in the context's grid. */
-bool find_place(int context, int shape[2], int place[2]);
 
 /* Unless the condition holds on all ranks, the reference gets the call, and reports the error. */
 void require(const stand_in *call, bool condition);

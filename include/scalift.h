@@ -3,13 +3,19 @@
  * Matrices are block-cyclic, as in ScaLAPACK, and indices count from 1. They may be host or device
  * arrays, with any block sizes and offsets. Options are BLAS's letters, in either case.
  *
- * The operations are collective over the grid of their matrices. They return when the result is
- * complete, with the same status on every rank. Call them from one thread at a time. */
+ * A function that takes a matrix is collective over its grid, and returns the same status on every
+ * rank. The others say so if they are. Call Scalift from one thread at a time.
+ *
+ * Streams: a call first waits for all work on the GPUs that hold its arrays, or only for the stream
+ * of scalift_grid_set_stream. When it returns, its result is complete for any stream. */
 #ifndef SCALIFT_H
 #define SCALIFT_H
 
 #include <mpi.h>
+#include <stddef.h>
 #include <stdint.h>
+
+#define SCALIFT_VERSION "0.1.0"
 
 #ifdef __cplusplus
 extern "C" {
@@ -30,8 +36,15 @@ typedef enum {
 /* What went wrong in this process's last failed call. */
 const char *scalift_last_error(void);
 
+/* Of the library that is running. */
+const char *scalift_version(void);
+
 /* How many calls of a routine, such as "pdgemm" or "scalift_gemm", this process has served. */
 int64_t scalift_served_calls(const char *routine);
+/* This process's report so far: as JSON in a file, or for NULL as a table on standard error. */
+scalift_status scalift_write_report(const char *path);
+
+/* ---- Grids ---- */
 
 typedef struct scalift_grid scalift_grid;
 
@@ -41,6 +54,43 @@ scalift_status scalift_grid_create(MPI_Comm comm, int rows, int cols, char order
                                    scalift_grid **grid);
 /* Before MPI_Finalize, if at all. It waits for no other rank. */
 void scalift_grid_free(scalift_grid *grid);
+/* The grid of this process alone, which is never freed. NULL unless MPI is running. */
+scalift_grid *scalift_local_grid(void);
+/* Its shape, and this rank's place from 0. Any of the four may be NULL. */
+scalift_status scalift_grid_info(const scalift_grid *grid, int *rows, int *cols, int *row,
+                                 int *col);
+/* Later calls wait for this rank's cudaStream_t, and for no other work. NULL undoes that. */
+scalift_status scalift_grid_set_stream(scalift_grid *grid, void *stream);
+
+/* Collective. Changes a setting of the grid, as in scalift_set(grid, "memory", "8G"). */
+scalift_status scalift_set(scalift_grid *grid, const char *name, const char *value);
+/* 24 characters are always room enough. */
+scalift_status scalift_get(const scalift_grid *grid, const char *name, char *value, size_t room);
+
+/* ---- Memory ---- */
+
+/* Collective, though each rank may want its own size, or 0. The memory is on this rank's GPU. With
+ * the host back end, or on a rank that sees no GPU, it is host memory. */
+scalift_status scalift_allocate(scalift_grid *grid, size_t bytes, void **memory);
+/* For that memory, or NULL. */
+void scalift_free(void *memory);
+/* Between any two host or device addresses of this rank. */
+scalift_status scalift_copy(void *to, const void *from, size_t bytes);
+
+/* ---- Layouts ---- */
+
+/* ScaLAPACK's NUMROC, INDXG2P, INDXG2L and INDXL2G. They return -1 for senseless arguments. */
+int64_t scalift_numroc(int64_t count, int64_t block, int proc, int source, int procs);
+int scalift_index_owner(int64_t global, int64_t block, int source, int procs);
+int64_t scalift_index_to_local(int64_t global, int64_t block, int procs);
+int64_t scalift_index_to_global(int64_t local, int64_t block, int proc, int source, int procs);
+
+/* Collective. Block sizes of 0 give square blocks that suit a GPU, and an `ld` of 0 the least. */
+scalift_status scalift_descriptor(scalift_grid *grid, int rows, int cols, int row_block,
+                                  int col_block, int row_source, int col_source, int ld,
+                                  int descriptor[9]);
+
+/* ---- Matrices ---- */
 
 typedef enum {
   SCALIFT_FLOAT,
@@ -89,6 +139,29 @@ scalift_matrix scalift_typed_matrix(scalift_grid *grid, scalift_type type, const
 scalift_matrix scalift_submatrix(scalift_matrix A, int64_t row, int64_t col, int64_t rows,
                                  int64_t cols);
 
+/* A plain array on scalift_local_grid. Any operation on such matrices is local. */
+scalift_matrix scalift_local_matrix(scalift_type type, const void *data, int rows, int cols,
+                                    int ld);
+
+/* Collective. A matrix in new memory from scalift_allocate, for which scalift_free(A.data) is due.
+ * A `block` of 0 is chosen for you. */
+scalift_status scalift_matrix_create(scalift_grid *grid, scalift_type type, int rows, int cols,
+                                     int block, scalift_matrix *A);
+
+/* Between A and a plain array on one rank of the grid's communicator. Other ranks may pass NULL. */
+scalift_status scalift_scatter(int root, const void *whole, int64_t ld, scalift_matrix A);
+scalift_status scalift_gather(scalift_matrix A, int root, void *whole, int64_t ld);
+/* op(A) into a plain array on every rank. Here and in the sums, op 'R' only conjugates. */
+scalift_status scalift_allgather(char trans, scalift_matrix A, void *whole, int64_t ld);
+
+/* Uniform in [0, 1), in both parts of a complex number. The seed and an element's position in A
+ * decide its value, on any grid, block size and back end. */
+scalift_status scalift_random(uint64_t seed, scalift_matrix A);
+/* `which` is 'M' for the largest element, '1', 'I' or 'F'. */
+scalift_status scalift_norm(char which, scalift_matrix A, double *norm);
+
+/* ---- Products and triangles ---- */
+
 /* C = alpha op(A) op(B) + beta C */
 scalift_status scalift_gemm(char trans_a, char trans_b, scalift_scalar alpha, scalift_matrix A,
                             scalift_matrix B, scalift_scalar beta, scalift_matrix C);
@@ -125,6 +198,39 @@ scalift_status scalift_trtrs(char uplo, char trans, char diag, scalift_matrix A,
                              int *info);
 scalift_status scalift_trtri(char uplo, char diag, scalift_matrix A, int *info);
 
+/* One matrix per item. These two lists, and the lists of sizes, may be host or device arrays. */
+typedef struct {
+  void *const *data;
+  const int *ld;
+} scalift_batch;
+
+/* On this rank alone, with the settings and stream of scalift_local_grid. For each item,
+ * C = alpha op(A) op(B) + beta C, where C is m x n and k the inner size. The matrices are all on
+ * one GPU, or all on the host. */
+scalift_status scalift_gemm_batched(scalift_type type, int count, char trans_a, char trans_b,
+                                    const int *m, const int *n, const int *k, scalift_scalar alpha,
+                                    scalift_batch A, scalift_batch B, scalift_scalar beta,
+                                    scalift_batch C);
+/* The same in two stages: T = alpha op(A) op(B), and then C = gamma op(T) op(X) + beta C for side
+ * 'L', or gamma op(X) op(T) + beta C for 'R'. p is the size of C that is not one of T's. One
+ * temporary serves up to `segment` items at a time, or for 0 as many as fit. */
+scalift_status scalift_gemm2_batched(scalift_type type, int count, char trans_a, char trans_b,
+                                     const int *m, const int *n, const int *k, scalift_scalar alpha,
+                                     scalift_batch A, scalift_batch B, char side, char trans_t,
+                                     char trans_x, const int *p, scalift_scalar gamma,
+                                     scalift_batch X, scalift_scalar beta, scalift_batch C,
+                                     int segment);
+
+/* ---- Sums and copies ---- */
+
+/* C = alpha op(A) + beta op(B). C may be A or B if its op is 'N'. */
+scalift_status scalift_geam(char trans_a, char trans_b, scalift_scalar alpha, scalift_matrix A,
+                            scalift_scalar beta, scalift_matrix B, scalift_matrix C);
+/* A = A + alpha I */
+scalift_status scalift_add_to_diagonal(scalift_scalar alpha, scalift_matrix A);
+/* Exchanges two matrices of one size, such as a row or a column of each. */
+scalift_status scalift_swap(scalift_matrix A, scalift_matrix B);
+
 /* C = alpha op(A) + beta C: all of it, or the trapezoid on one side of the diagonal. A and C may be
  * the same matrix if op is 'N', and must not overlap otherwise. */
 scalift_status scalift_geadd(char trans, scalift_scalar alpha, scalift_matrix A,
@@ -145,6 +251,8 @@ scalift_status scalift_gemr2d(scalift_grid *all, scalift_matrix A, scalift_matri
 scalift_status scalift_trmr2d(scalift_grid *all, char uplo, char diag, scalift_matrix A,
                               scalift_matrix B);
 
+/* ---- LU ---- */
+
 /* A = P L U. `ipiv` is ScaLAPACK's: a host array, dealt like the rows of the whole of A and copied
  * in every process column. `info` is 0, or the position of the first zero pivot. */
 scalift_status scalift_getrf(scalift_matrix A, int *ipiv, int *info);
@@ -155,6 +263,28 @@ scalift_status scalift_gesv(scalift_matrix A, int *ipiv, scalift_matrix B, int *
 /* A = A^-1, from the factors */
 scalift_status scalift_getri(scalift_matrix A, const int *ipiv, int *info);
 
+/* LU of one panel, under ScaLAPACK's name. It is scalift_getrf, and takes any width. */
+scalift_status scalift_getf2(scalift_matrix A, int *ipiv, int *info);
+/* Makes the swaps of A's factorization in the rows (side 'L') or columns ('R') of B: forward ('F'),
+ * or backward ('B'), which undoes them. A only gives the layout and the length of `ipiv`. */
+scalift_status scalift_laswp(char side, char direction, scalift_matrix A, const int *ipiv,
+                             scalift_matrix B);
+
+/* A = L U without pivoting. That is safe for a matrix that is diagonally dominant or positive
+ * definite, and in general not otherwise. After a zero pivot, the factors are of no use. */
+scalift_status scalift_getrf_nopiv(scalift_matrix A, int *info);
+/* B = op(A)^-1 B for side 'L', or B op(A)^-1 for 'R', from those factors */
+scalift_status scalift_getrs_nopiv(char side, char trans, scalift_matrix A, scalift_matrix B);
+scalift_status scalift_gesv_nopiv(scalift_matrix A, scalift_matrix B, int *info);
+
+/* A = P L U with pivots from within each diagonal block of that size. That is safe if A is block
+ * diagonally dominant. scalift_getrs solves with the result. */
+scalift_status scalift_getrf_blockpiv(int block, scalift_matrix A, int *ipiv, int *info);
+scalift_status scalift_gesv_blockpiv(int block, scalift_matrix A, int *ipiv, scalift_matrix B,
+                                     int *info);
+
+/* ---- Cholesky ---- */
+
 /* A = L L^H or U^H U. `info` is 0, or the order of the first minor that is not positive definite.
  */
 scalift_status scalift_potrf(char uplo, scalift_matrix A, int *info);
@@ -164,6 +294,11 @@ scalift_status scalift_potrs(char uplo, scalift_matrix A, scalift_matrix B);
 scalift_status scalift_posv(char uplo, scalift_matrix A, scalift_matrix B, int *info);
 /* One triangle of A^-1, from the factor */
 scalift_status scalift_potri(char uplo, scalift_matrix A, int *info);
+
+/* A = L^H L or U U^H, from the last row up. `info` is 0, or the row at which that fails. */
+scalift_status scalift_potrf_reverse(char uplo, scalift_matrix A, int *info);
+
+/* ---- Eigenproblems ---- */
 
 /* Which eigenvalues are wanted: 'A' for all, 'V' for those in (lower, upper], or 'I' for those from
  * position `first` to `last`. */
@@ -192,6 +327,24 @@ scalift_status scalift_hegst(int form, char uplo, scalift_matrix A, scalift_matr
 #pragma GCC visibility pop
 
 #ifdef __cplusplus
+}
+
+extern "C++" {
+#include <complex>
+
+inline scalift_type scalift_type_of(const float *) { return SCALIFT_FLOAT; }
+inline scalift_type scalift_type_of(const double *) { return SCALIFT_DOUBLE; }
+inline scalift_type scalift_type_of(const std::complex<float> *) { return SCALIFT_COMPLEX_FLOAT; }
+inline scalift_type scalift_type_of(const std::complex<double> *) { return SCALIFT_COMPLEX_DOUBLE; }
+
+template <typename T>
+scalift_matrix scalift_matrix_of(scalift_grid *grid, const T *data, const int *descriptor) {
+  return scalift_typed_matrix(grid, scalift_type_of(data), data, descriptor);
+}
+
+inline scalift_scalar scalift_scalar_of(std::complex<double> value) {
+  return scalift_scalar{value.real(), value.imag()};
+}
 }
 #endif
 

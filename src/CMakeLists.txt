@@ -17,15 +17,17 @@ target_include_directories(scalift_core PUBLIC ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(scalift_core PUBLIC scalift_basics MPI::MPI_C m)
 
 add_library(scalift SHARED)
-target_include_directories(scalift PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(scalift PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_libraries(scalift PUBLIC MPI::MPI_C PRIVATE scalift_core scalift_host)
+# In C++, mpi.h would otherwise need the library of the bindings that MPI-3 dropped.
+target_compile_definitions(scalift INTERFACE "$<$<COMPILE_LANGUAGE:CXX>:OMPI_SKIP_MPICXX;MPICH_SKIP_MPICXX>")
 # MPI keeps pointers to its callbacks, so a dlclose must not unload it.
 target_link_options(scalift PRIVATE LINKER:-z,nodelete)
-install(TARGETS scalift LIBRARY DESTINATION lib)
+scalift_publish(scalift scalift)
 install(FILES ${PROJECT_SOURCE_DIR}/include/scalift.h DESTINATION include)
 
 if(scalift_with_cuda)
-  add_library(scalift_cuda MODULE backend/cuda/blas.c backend/cuda/cuda.c backend/cuda/kernels.cu
+  add_library(scalift_cuda MODULE backend/cuda/blas.c backend/cuda/cuda.c backend/cuda/kernels.cu backend/cuda/batch.cu
                                   backend/cuda/solver.c)
   target_include_directories(scalift_cuda PRIVATE .)
   # A runtime of its own, which is CMake's default, keeps the program's current device apart.

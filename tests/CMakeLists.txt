@@ -9,6 +9,11 @@ file(GLOB scenarios CONFIGURE_DEPENDS contract/*.c)
 add_executable(test-scenarios ${scenarios})
 target_link_libraries(test-scenarios PRIVATE tester_checks)
 
+if(TARGET Scalift::fortran)
+  add_executable(test-module module_test.f90)
+  target_link_libraries(test-module PRIVATE Scalift::fortran ${SCALAPACK_LIBRARY})
+endif()
+
 add_executable(test-leaders leaders_test.c ../src/comm/leaders.c)
 target_link_libraries(test-leaders PRIVATE scalift_basics)
 
@@ -19,10 +24,14 @@ target_link_libraries(test-exchange PRIVATE scalift_core scalift_host)
 add_library(mock_core SHARED mock/allocations.c)
 target_link_libraries(mock_core PRIVATE scalift_core scalift_host)
 target_link_options(mock_core PRIVATE
-  LINKER:--wrap=malloc,--wrap=calloc,--wrap=aligned_alloc,--wrap=memfd_create,--wrap=mmap)
+  LINKER:--wrap=malloc,--wrap=calloc,--wrap=aligned_alloc,--wrap=memfd_create,--wrap=mmap
+  -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/mock/exports.map)
 add_library(mock_gpu MODULE mock/gpu.c)
-target_link_libraries(mock_gpu PRIVATE scalift_host)
-set_target_properties(mock_core PROPERTIES OUTPUT_NAME scalift LIBRARY_OUTPUT_DIRECTORY mock)
+add_library(mock_driver SHARED mock/driver.c)
+set_target_properties(mock_driver PROPERTIES OUTPUT_NAME cuda SUFFIX .so.mock LIBRARY_OUTPUT_DIRECTORY mock)
+target_link_libraries(mock_gpu PRIVATE scalift_host mock_driver)
+set_target_properties(mock_core PROPERTIES OUTPUT_NAME scalift LIBRARY_OUTPUT_DIRECTORY mock
+                                           SOVERSION ${scalift_soversion})
 set_target_properties(mock_gpu PROPERTIES OUTPUT_NAME scalift_cuda LIBRARY_OUTPUT_DIRECTORY mock)
 
 include(linking/programs.cmake)
@@ -30,6 +39,7 @@ include(linking/programs.cmake)
 find_path(NETLIB_TESTERS xdlu PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/scalapack/openmpi-tests
           DOC "The folder of netlib's testers and their .dat files")
 file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/netlib-folder "${NETLIB_TESTERS}\n")
+file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/source-folder "${PROJECT_SOURCE_DIR}\n")
 
 # Each function in cases/ is a test. Its prefix says what it runs on. Commands name no absolute path,
 # so that the build folder can be carried to another machine.

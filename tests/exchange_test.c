@@ -19,7 +19,7 @@ static int count_lost_marks(sl_team *team, char *data) {
   sl_exchange(team, SL_PANEL, &(sl_message){data, BYTES, 1 - team->member, team->member == 1}, 1);
   for (int i = 0; i < MARKS; i++)
     sl_copy(team->device, SL_PANEL, &marks[i], data + offset_of(i), 8);
-  sl_synchronize(team->device);
+  sl_synchronize(team->device, NULL);
   int lost = 0;
   for (int i = 0; i < MARKS; i++) lost += marks[i] != offset_of(i);
   return lost;

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "bench_api.h"
 #include "client/flags.h"
 #include "client/gpu.h"
 #include "client/problem.h"
@@ -24,7 +25,8 @@ enum {
   NO_REFERENCE,
   DEVICE,
   CSV,
-  OVERHEAD
+  OVERHEAD,
+  API
 };
 
 static flag flags[] = {
@@ -43,6 +45,8 @@ static flag flags[] = {
     [DEVICE] = {"device", NULL, "pass device arrays; needs SCALIFT_OFFLOAD=always", true},
     [CSV] = {"csv", NULL, "print comma-separated values", true},
     [OVERHEAD] = {"overhead", NULL, "instead, time what forwarding adds to a tiny pdgemm", true},
+    [API] = {"api", NULL, "instead, time LU without pivoting and a batch of products, on one GPU",
+             true},
     {0},
 };
 
@@ -306,6 +310,10 @@ int main(int argc, char **argv) {
     rows = 0;
   }
   bool all_right = true;
+  if (flags[API].value) {
+    all_right = world_rank() > 0 || time_api(number(N, 1), number(REPEAT, 1));
+    rows = 0;
+  }
   for (long i = 0; i < rows && grid.comm != MPI_COMM_NULL; i++) {
     problem p = problem_at(i);
     if (takes(p.routine, 'g')) p.target_grid = &target;

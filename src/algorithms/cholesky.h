@@ -15,3 +15,6 @@ void sl_cholesky_solve(sl_job *job, sl_view L, sl_view B);
 
 /* Replaces L by the lower triangle of (L L^H)^-1. */
 void sl_cholesky_invert(sl_job *job, sl_view L);
+
+/* A = L^H L, from the last row up. Returns 0, or the row, from 1, whose pivot is not positive. */
+int64_t sl_reverse_cholesky(sl_job *job, sl_view A);

@@ -18,6 +18,7 @@ typedef struct {
   sl_team *team;
   sl_device *device;
   int shape[2], place[2]; /* Of the team, by sl_direction. */
+  bool has_grids_shape;   /* And each member has its own place in the grid. */
   int64_t tile;
   sl_arena on_device, on_host;
   sl_message *messages; /* Room for the largest exchange. */

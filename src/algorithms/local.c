@@ -70,13 +70,26 @@ void sl_local_copy(sl_job *job, sl_stream stream, sl_view from, sl_view to) {
   sl_local_add(job, stream, SL_ONE, from, SL_ZERO, to);
 }
 
+sl_view sl_local_duplicate(sl_job *job, sl_view A) {
+  sl_view copy = sl_take_matrix(job, A.type, A.rows, A.cols);
+  sl_local_copy(job, SL_UPDATE, A, copy);
+  return copy;
+}
+
 void sl_local_scale(sl_job *job, sl_stream stream, sl_scalar beta, sl_view C) {
   if (!sl_is_one(beta)) sl_local_add(job, stream, SL_ZERO, C, beta, C);
 }
 
-/* My part of the diagonal from index k to the end of its tile, as a matrix of one row. */
-static sl_block diagonal_from(const sl_job *job, sl_view A, int64_t k) {
-  int64_t size = sl_min(job->tile, A.cols.extent - k);
+/* The end of the stretch of the diagonal from index k on that one process holds. */
+static int64_t stretch_end(sl_view A, int64_t k) {
+  int64_t end = sl_min(A.rows.extent, A.cols.extent);
+  if (sl_is_dealt(A.rows)) end = sl_min(end, sl_block_end(A.rows, k));
+  return sl_is_dealt(A.cols) ? sl_min(end, sl_block_end(A.cols, k)) : end;
+}
+
+/* My part of that stretch, as a matrix of one row. */
+static sl_block diagonal_from(sl_view A, int64_t k) {
+  int64_t size = stretch_end(A, k) - k;
   sl_block tile = sl_local(sl_part(A, k, k, size, size));
   return (sl_block){.type = A.type,
                     .data = tile.data,
@@ -86,8 +99,8 @@ static sl_block diagonal_from(const sl_job *job, sl_view A, int64_t k) {
 }
 
 void sl_local_make_diagonal_real(sl_job *job, sl_stream stream, sl_view A) {
-  for (int64_t k = 0; k < A.cols.extent && sl_is_complex(A.type); k += job->tile) {
-    sl_block imaginary_parts = diagonal_from(job, A, k);
+  for (int64_t k = 0; k < A.cols.extent && sl_is_complex(A.type); k = stretch_end(A, k)) {
+    sl_block imaginary_parts = diagonal_from(A, k);
     imaginary_parts.type = sl_real_type(A.type);
     imaginary_parts.data += sl_size_of(imaginary_parts.type);
     imaginary_parts.ld *= 2;
@@ -95,9 +108,25 @@ void sl_local_make_diagonal_real(sl_job *job, sl_stream stream, sl_view A) {
   }
 }
 
+void sl_local_add_to_diagonal(sl_job *job, sl_stream stream, sl_scalar value, sl_view A) {
+  for (int64_t k = 0; k < sl_min(A.rows.extent, A.cols.extent); k = stretch_end(A, k)) {
+    submit(job, stream,
+           (sl_task){.kernel = SL_FILL,
+                     .c = diagonal_from(A, k),
+                     .alpha = value,
+                     .beta = SL_ONE,
+                     .band = SL_WHOLE});
+  }
+}
+
+void sl_local_random(sl_job *job, sl_stream stream, uint64_t seed, sl_view A) {
+  submit(job, stream,
+         (sl_task){.kernel = SL_RANDOM, .c = sl_local(A), .random = {seed, A.rows, A.cols}});
+}
+
 void sl_local_copy_diagonal(sl_job *job, sl_stream stream, sl_view A, char *vector) {
-  for (int64_t k = 0; k < A.cols.extent; k += job->tile) {
-    sl_block from = diagonal_from(job, A, k), to = from;
+  for (int64_t k = 0; k < A.cols.extent; k = stretch_end(A, k)) {
+    sl_block from = diagonal_from(A, k), to = from;
     to.data = vector + k * sl_size_of(A.type);
     to.ld = 1;
     submit(job, stream,

@@ -8,12 +8,17 @@ void sl_local_add(sl_job *job, sl_stream stream, sl_scalar alpha, sl_view A, sl_
                   sl_view C);
 void sl_local_copy(sl_job *job, sl_stream stream, sl_view from, sl_view to);
 void sl_local_scale(sl_job *job, sl_stream stream, sl_scalar beta, sl_view C);
+/* A new matrix without flags, made on the update stream. */
+sl_view sl_local_duplicate(sl_job *job, sl_view A);
 /* These touch a triangle, the diagonal or all of C, and nothing else. */
 void sl_local_add_band(sl_job *job, sl_stream stream, sl_band band, sl_scalar alpha, sl_view A,
                        sl_scalar beta, sl_view C);
 void sl_local_fill(sl_job *job, sl_stream stream, sl_band band, sl_scalar value, sl_view C);
 
 void sl_local_make_diagonal_real(sl_job *job, sl_stream stream, sl_view A);
+/* These two take any layout. */
+void sl_local_add_to_diagonal(sl_job *job, sl_stream stream, sl_scalar value, sl_view A);
+void sl_local_random(sl_job *job, sl_stream stream, uint64_t seed, sl_view A);
 /* Into a vector on the device that has room for the whole diagonal. */
 void sl_local_copy_diagonal(sl_job *job, sl_stream stream, sl_view A, char *vector);
 /* Both triangles from the lower one, for a square that one leader holds. `whole` may be A. */
@@ -42,5 +47,6 @@ void sl_local_triangular(sl_job *job, sl_stream stream, sl_kernel kernel, sl_tri
 sl_buffer sl_take_workspace(sl_job *job, sl_kernel kernel, sl_view A);
 /* A = L L^H. `info` and `pivots` are device memory. */
 void sl_local_potrf(sl_job *job, sl_view A, sl_buffer workspace, int *info);
-/* A = P L U, for an A that is not transposed. */
+/* A = P L U, for an A that is not transposed. Without `pivots`, a square A = L U and `info` is
+ * void. */
 void sl_local_getrf(sl_job *job, sl_view A, sl_buffer workspace, int64_t *pivots, int *info);

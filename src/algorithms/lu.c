@@ -17,6 +17,7 @@ typedef struct {
 
 typedef struct {
   sl_job *job;
+  sl_pivoting pivoting;
   sl_view A;
   int64_t steps;
   sl_buffer workspace, whole_panel, scratch;
@@ -30,12 +31,30 @@ static sl_view panel_at(const factorization *f, int64_t k) {
 
 /* The leaders of a panel's column take turns at factoring it, which spreads the traffic. */
 static int factorer_of(const factorization *f, int64_t k) {
+  if (f->pivoting != SL_IN_THE_COLUMN) return sl_owner(f->A.rows, k);
   return (int)(k / f->job->tile / f->A.cols.procs % f->A.rows.procs);
+}
+
+static void factor_from_the_top(factorization *f, sl_view panel) {
+  int64_t width = panel.cols.extent;
+  sl_view A11 = sl_rows(panel, 0, width), A21 = sl_rows_from(panel, width);
+  /* A11 = P L11 U11 */
+  sl_local_getrf(f->job, A11, f->workspace, f->pivoting == SL_NO_PIVOTING ? NULL : f->found,
+                 (int *)&f->found[width]);
+  if (A21.rows.extent == 0) return;
+  /* L21 = A21 U11^-1 */
+  sl_view U11 = sl_share_rows(f->job, SL_PANEL, A11, f->scratch);
+  sl_local_triangular(f->job, SL_PANEL, SL_TRSM, SL_LOWER, SL_NON_UNIT, SL_ONE, sl_transposed(U11),
+                      sl_transposed(A21));
 }
 
 static void factor_panel(factorization *f, int64_t k) {
   sl_view panel = panel_at(f, k), whole = panel;
   if (sl_local_extent(panel.cols) == 0) return;
+  if (f->pivoting != SL_IN_THE_COLUMN) {
+    factor_from_the_top(f, panel);
+    return;
+  }
   int root = factorer_of(f, k);
   if (sl_is_dealt(panel.rows)) {
     whole = sl_view_in(f->whole_panel, panel, sl_replicated(panel.rows), panel.cols);
@@ -77,7 +96,7 @@ static void update_columns(factorization *f, const updater *with, int64_t k, sl_
   sl_stream stream = with->permuter.stream;
   int64_t width = L.cols.extent;
   sl_view A12 = sl_rows(columns, k, width), A22 = sl_rows_from(columns, k + width);
-  sl_permute_rows(job, &with->permuter, f->swaps, columns);
+  if (f->pivoting != SL_NO_PIVOTING) sl_permute_rows(job, &with->permuter, f->swaps, columns);
   /* U12 = L11^-1 A12 */
   sl_local_triangular(job, stream, SL_TRSM, SL_LOWER, SL_UNIT, SL_ONE, sl_rows(L, 0, width), A12);
   if (A22.rows.extent == 0) return;
@@ -90,12 +109,14 @@ static updater take_updater(factorization *f, sl_stream stream, int64_t most_col
   int64_t width = sl_min(f->job->tile, f->steps);
   int64_t cols = f->A.cols.extent > width ? sl_min(most_cols, sl_local_extent(f->A.cols)) : 0;
   int64_t u_elements = sl_is_dealt(f->A.rows) ? width * cols : 0;
-  return (updater){sl_take_permuter(f->job, stream, f->A, 2 * width, cols),
-                   sl_take(f->job, u_elements * sl_size_of(f->A.type))};
+  return (updater){
+      sl_take_permuter(f->job, stream, f->A, f->pivoting == SL_NO_PIVOTING ? 0 : 2 * width, cols),
+      sl_take(f->job, u_elements * sl_size_of(f->A.type))};
 }
 
 static void take_panel_space(factorization *f) {
   sl_view panel = panel_at(f, 0);
+  if (f->pivoting != SL_IN_THE_COLUMN) panel = sl_rows(panel, 0, panel.cols.extent);
   int64_t row_bytes = sl_is_dealt(panel.rows) ? panel.cols.extent * sl_size_of(panel.type) : 0;
   int64_t longest_share = sl_local_extent(sl_seen_by(panel.rows, panel.rows.source));
   f->workspace = sl_take_workspace(f->job, SL_GETRF, panel);
@@ -119,9 +140,12 @@ static int64_t eliminate(factorization *f, int64_t *pivots) {
     sl_view L = panel_at(f, k);
     int64_t next = k + L.cols.extent, rest = sl_min(next + job->tile, n);
     if (next < n) L = sl_share(job, SL_PANEL, L, l_panels[turn]);
-    int64_t zero = learn_pivots(f, k, pivots);
-    if (info == 0 && zero > 0) info = k + zero;
-    sl_set_swaps(f->swaps, pivots, k, next);
+    if (f->pivoting != SL_NO_PIVOTING) {
+      int64_t zero = learn_pivots(f, k, pivots);
+      if (info == 0 && zero > 0) info = k + zero;
+      sl_set_swaps(f->swaps, pivots, k, next);
+    }
+
     /* The next panel goes first, and is factored while the rest is updated. */
     sl_follow(job->device, SL_UPDATE, SL_PANEL);
     sl_wait(job->device, SL_PANEL, updated);
@@ -146,27 +170,32 @@ static void swap_rows_of_l(factorization *f, const int64_t *pivots) {
   }
 }
 
-int64_t sl_lu(sl_job *job, sl_view A, int64_t *pivots) {
+int64_t sl_lu(sl_job *job, sl_pivoting pivoting, sl_view A, int64_t *pivots) {
   sl_mark mark = sl_mark_memory(job);
   factorization f = {.job = job,
+                     .pivoting = pivoting,
                      .A = A,
                      .steps = sl_min(A.rows.extent, A.cols.extent),
                      .swaps = sl_take_permutation(job, A.rows.extent)};
   int64_t info = eliminate(&f, pivots);
-  swap_rows_of_l(&f, pivots);
+  if (pivoting == SL_NO_PIVOTING) {
+    info = sl_first_zero(job, sl_part(A, 0, 0, f.steps, f.steps));
+  } else {
+    swap_rows_of_l(&f, pivots);
+  }
   sl_join(job, mark);
   return info;
 }
 
-static void apply_pivots(sl_job *job, const int64_t *pivots, bool reversed, sl_view B) {
+void sl_apply_pivots(sl_job *job, const int64_t *pivots, int64_t count, bool reversed, sl_view B) {
   sl_mark mark = sl_mark_memory(job);
   sl_permutation swaps = sl_take_permutation(job, B.rows.extent);
   sl_permuter permuter =
       sl_take_permuter(job, SL_UPDATE, B, SL_FAR, sl_min(job->tile, PERMUTED_COLS));
   if (reversed) {
-    sl_set_swaps_reversed(swaps, pivots, B.rows.extent);
+    sl_set_swaps_reversed(swaps, pivots, count);
   } else {
-    sl_set_swaps(swaps, pivots, 0, B.rows.extent);
+    sl_set_swaps(swaps, pivots, 0, count);
   }
   sl_permute_rows(job, &permuter, swaps, B);
   sl_join(job, mark);
@@ -174,10 +203,10 @@ static void apply_pivots(sl_job *job, const int64_t *pivots, bool reversed, sl_v
 
 void sl_lu_solve(sl_job *job, sl_view LU, const int64_t *pivots, sl_view B) {
   /* A^-1 = U^-1 L^-1 P^T, and A^-T = P L^-T U^-T. Either way the lower triangle comes first. */
-  if (!LU.transposed) apply_pivots(job, pivots, false, B);
+  if (pivots && !LU.transposed) sl_apply_pivots(job, pivots, B.rows.extent, false, B);
   sl_trsm(job, SL_LOWER, LU.transposed ? SL_NON_UNIT : SL_UNIT, SL_ONE, LU, B);
   sl_trsm(job, SL_UPPER, LU.transposed ? SL_UNIT : SL_NON_UNIT, SL_ONE, LU, B);
-  if (LU.transposed) apply_pivots(job, pivots, true, B);
+  if (pivots && LU.transposed) sl_apply_pivots(job, pivots, B.rows.extent, true, B);
 }
 
 void sl_lu_invert(sl_job *job, sl_view LU_transposed, const int64_t *pivots) {
@@ -185,7 +214,7 @@ void sl_lu_invert(sl_job *job, sl_view LU_transposed, const int64_t *pivots) {
   /* A^-T = P L^-T U^-T. This way round it is A^-1 A that is close to I, as with LAPACK. */
   sl_view X = sl_inverse_of_triangle(job, SL_LOWER, SL_NON_UNIT, LU_transposed);
   sl_trsm(job, SL_UPPER, SL_UNIT, SL_ONE, LU_transposed, X);
-  apply_pivots(job, pivots, true, X);
+  sl_apply_pivots(job, pivots, X.rows.extent, true, X);
   sl_local_copy(job, SL_UPDATE, X, LU_transposed);
   sl_join(job, mark);
 }

@@ -6,7 +6,9 @@
 
 /* By column of factor A. Those of other leaders are 0. The result lasts until sl_join. */
 static double *measure_my_columns(sl_job *job, sl_measure measure, double factor, sl_view A) {
-  int64_t mine = sl_local_bytes(A) > 0 ? sl_local_extent(A.cols) : 0;
+  bool spare_copy =
+      (!sl_is_dealt(A.rows) && A.rows.me > 0) || (!sl_is_dealt(A.cols) && A.cols.me > 0);
+  int64_t mine = sl_local_bytes(A) > 0 && !spare_copy ? sl_local_extent(A.cols) : 0;
   sl_buffer found = sl_take(job, mine * (int64_t)sizeof(double));
   double *local = sl_take_host(job, mine, sizeof *local),
          *all = sl_take_host(job, A.cols.extent, sizeof *all);

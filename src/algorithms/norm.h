@@ -1,4 +1,5 @@
-/* Collective over the team. All leaders get the same figure, which is NaN if an element is. */
+/* Collective over the team. A may have any layout. All leaders get the same figure, which is NaN if
+ * an element is. */
 #pragma once
 
 #include "algorithms/job.h"

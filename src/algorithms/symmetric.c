@@ -106,6 +106,9 @@ static void add_panels(sl_job *job, sl_rank_update update, panel_height height, 
 void sl_rank_k(sl_job *job, sl_rank_update update, sl_view C) {
   if (update.symmetry == SL_HERMITIAN)
     sl_local_make_diagonal_real(job, SL_UPDATE, sl_rows(C, 0, C.cols.extent));
+  /* Some of cuBLAS's kernels for a triangle let a NaN in C through, though beta is 0. */
+  if (sl_is_zero(update.beta))
+    sl_local_fill(job, SL_UPDATE, sl_band_of(SL_LOWER, SL_NON_UNIT), SL_ZERO, C);
   add_panels(job, update, ALL_ROWS, C);
 }
 

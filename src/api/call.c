@@ -8,19 +8,24 @@
 #include "api/pivots.h"
 #include "api/route.h"
 #include "backend/driver.h"
+#include "backend/modules.h"
 #include "runtime/clock.h"
 
 static char last_error[sizeof(sl_problem) + 32];
 
 const char *scalift_last_error(void) { return last_error; }
 
-int64_t scalift_served_calls(const char *routine) { return sl_served_count(routine); }
-
 scalift_status sl_status_of(const char *function, const sl_problem *problem) {
   if (sl_ok(problem)) return SCALIFT_OK;
   snprintf(last_error, sizeof last_error, "%s: %s", function, problem->text);
   if (problem->reason == SL_INVALID) return SCALIFT_INVALID_ARGUMENT;
   return problem->reason == SL_NO_MEMORY ? SCALIFT_OUT_OF_MEMORY : SCALIFT_UNAVAILABLE;
+}
+
+scalift_status sl_refuse(const char *function, const char *rule) {
+  sl_problem problem = {0};
+  sl_fail(&problem, SL_INVALID, "%s", rule);
+  return sl_status_of(function, &problem);
 }
 
 static void adopt_device_problem(sl_call *call) {
@@ -61,9 +66,10 @@ static bool prepare(sl_call *call, sl_team *team) {
 
 static void lead(sl_call *call) {
   sl_job *job = &call->job;
+  job->team->addressed_by_rank = job->has_grids_shape;
   sl_job_start(job, job->on_device.base, job->on_host.base);
   call->run(call);
-  sl_drain(call->mover);
+  if (call->mover) sl_drain(call->mover);
   sl_team_await(job->team, sl_record(job->device, SL_UPDATE));
   adopt_device_problem(call);
 }
@@ -99,7 +105,7 @@ static void release(sl_call *call) {
   sl_job *job = &call->job;
   if (call->mover) sl_mover_free(call->mover, &call->problem);
   /* After a failure, events say nothing about the work that is still queued. */
-  if (job->device && !sl_ok(&job->device->problem)) sl_synchronize(job->device);
+  if (job->device && !sl_ok(&job->device->problem)) sl_synchronize(job->device, NULL);
   if (job->on_device.base) sl_give_back(job->device, job->on_device.base);
   free(job->on_host.base);
   free(call->pivots);
@@ -124,6 +130,30 @@ static void serve_on_team(sl_call *call, sl_usage *usage) {
     if (sl_ok(&call->problem)) share_small_results(call);
   }
   release(call);
+}
+
+void sl_serve_where_it_lies(sl_call *call, sl_usage *usage) {
+  if (!sl_accepts(call) || call->does_nothing) return;
+  sl_grid *grid = sl_grid_of(call);
+  int gpu = call->operands[SL_A].gpu;
+  sl_team everyone = {.grid = grid,
+                      .size = grid->size,
+                      .member = grid->rank,
+                      .comm = grid->comm,
+                      .device = sl_open_device_of_array(gpu, grid->stream, &call->problem)};
+  call->job = (sl_job){.team = &everyone,
+                       .shape = {grid->shape[0], grid->shape[1]},
+                       .place = {grid->place[0], grid->place[1]}};
+  if (everyone.device) reserve_memory(call);
+  if ((call->committed = sl_agree(grid, &call->problem))) {
+    lead(call);
+    sl_agree(grid, &call->problem);
+  }
+  *usage = (sl_usage){.backend = gpu >= 0 || call->on_gpu_somewhere ? "cuda" : "host",
+                      .flops = sl_flops(&call->cost, sl_type_of(call)),
+                      .peak_bytes = call->job.on_device.peak};
+  release(call);
+  call->job.team = NULL;
 }
 
 /* A ScaLAPACK symbol has no way to report a failure. */
@@ -151,7 +181,7 @@ static scalift_status give_up(const sl_call *call) {
 
 scalift_status sl_execute(sl_call *call) {
   sl_grid *grid = sl_grid_of(call);
-  if (!grid) return sl_status_of(call->name, &(sl_problem){SL_INVALID, "A must have a grid"});
+  if (!grid) return sl_refuse(call->name, "A must have a grid");
   if (sl_declines_at_once(call)) return give_up(call);
   /* Vendor libraries raise floating-point exceptions freely, and change the current device. */
   fenv_t callers_traps;

@@ -10,7 +10,7 @@ typedef enum { SL_NO_PIVOTS, SL_READS_PIVOTS, SL_WRITES_PIVOTS } sl_pivot_use;
 
 /* The letters are in upper case. */
 typedef struct {
-  char side, uplo, diag, job, range, trans_a, trans_b;
+  char side, uplo, diag, job, range, direction, trans_a, trans_b;
   sl_symmetry symmetry;
   double numbers[3]; /* Any other arguments that all ranks must agree on. */
 } sl_options;
@@ -42,11 +42,12 @@ struct sl_call {
   sl_cost cost;
   bool does_nothing, output_is_triangle;
   int64_t tile_alone; /* For a team of one. With 0, the matrices are one tile. */
+  int64_t fixed_tile; /* If the result depends on it. */
   sl_problem problem;
 
   /* Set while it runs. */
   sl_operand operands[SL_MAX_OPERANDS];
-  bool on_gpu_somewhere;
+  bool on_gpu_somewhere, in_place[SL_MAX_OPERANDS];
   sl_mover *mover;
   sl_job job;
   sl_view placed[SL_MAX_OPERANDS];
@@ -66,5 +67,11 @@ static inline sl_type sl_type_of(const sl_call *call) { return (sl_type)call->ma
 /* Collective. */
 scalift_status sl_execute(sl_call *call);
 
+/* A `serve` for an operation that moves nothing. Every rank runs it, in a job on the memory that
+ * has its part of A. */
+void sl_serve_where_it_lies(sl_call *call, sl_usage *usage);
+
 /* Keeps the problem's text for scalift_last_error. */
 scalift_status sl_status_of(const char *function, const sl_problem *problem);
+/* The same for a broken rule that there is no grid to vote on. */
+scalift_status sl_refuse(const char *function, const char *rule);

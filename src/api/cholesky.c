@@ -54,8 +54,15 @@ static void invert(sl_call *call) {
   sl_return(call, SL_A, sl_stored_band(call));
 }
 
+static void factor_in_reverse(sl_call *call) {
+  sl_view A = sl_place_as_lower(call, SL_A, sl_stored_band(call));
+  sl_await_operands(call);
+  call->info = sl_reverse_cholesky(&call->job, A);
+  sl_return(call, SL_A, sl_stored_band(call));
+}
+
 static scalift_status execute_factor(sl_call *call, char uplo, int *info) {
-  call->run = factor;
+  call->run = call->run ?: factor;
   sl_require_hermitian(call, uplo);
   call->does_nothing = sl_is_empty(&call->matrices[SL_A]);
   sl_require_system(call);
@@ -65,6 +72,16 @@ static scalift_status execute_factor(sl_call *call, char uplo, int *info) {
 
 scalift_status scalift_potrf(char uplo, scalift_matrix A, int *info) {
   sl_call call = {.name = __func__, .matrix_count = 1, .matrices = {A}, .cost = factor_cost(&A)};
+  return execute_factor(&call, uplo, info);
+}
+
+scalift_status scalift_potrf_reverse(char uplo, scalift_matrix A, int *info) {
+  sl_call call = {.name = __func__,
+                  .run = factor_in_reverse,
+                  .matrix_count = 1,
+                  .matrices = {A},
+                  .cost = factor_cost(&A),
+                  .tile_alone = 1024};
   return execute_factor(&call, uplo, info);
 }
 

@@ -110,8 +110,11 @@ sl_strategy sl_best_strategy(const sl_grid *grid, const sl_cost *cost, sl_type t
   return best;
 }
 
+/* Products reach their full rate near 1024, but a leader needs several tiles to stay busy. */
+int64_t sl_tile_for(double share) {
+  return share >= 4096 ? 1024 : share >= 2048 ? 512 : SL_SMALLEST_TILE;
+}
+
 int64_t sl_team_tile(const sl_strategy *strategy, const sl_cost *cost) {
-  /* Products reach their full rate near 1024, but a leader needs several tiles to stay busy. */
-  double share = longest_share(strategy, cost);
-  return share >= 4096 ? 1024 : share >= 2048 ? 512 : 256;
+  return sl_tile_for(longest_share(strategy, cost));
 }

@@ -25,5 +25,9 @@ double sl_flops(const sl_cost *cost, sl_type type);
 double sl_cpu_seconds(const sl_grid *grid, const sl_cost *cost, sl_type type);
 /* The quickest team that has room. Before the grid's survey, it assumes typical GPUs. */
 sl_strategy sl_best_strategy(const sl_grid *grid, const sl_cost *cost, sl_type type);
+enum { SL_SMALLEST_TILE = 256 };
+
+/* For a leader that has `share` rows or columns. */
+int64_t sl_tile_for(double share);
 /* For a team of more than one. */
 int64_t sl_team_tile(const sl_strategy *strategy, const sl_cost *cost);

@@ -1,6 +1,16 @@
 #include "comm/grid.h"
 
 #include "api/call.h"
+#include "runtime/hash.h"
+
+static scalift_grid *local;
+
+static bool mpi_is_running(void) {
+  int started, finished;
+  MPI_Initialized(&started);
+  MPI_Finalized(&finished);
+  return started && !finished;
+}
 
 static bool fill_shape(int size, int shape[2], sl_problem *problem) {
   if (shape[0] == 0 && shape[1] == 0) {
@@ -21,12 +31,9 @@ static bool agree_on_shape(MPI_Comm comm, int shape[2], bool by_cols, sl_problem
   MPI_Comm_dup(comm, &line.comm);
   MPI_Comm_rank(comm, &line.rank);
   MPI_Comm_size(comm, &line.size);
-  int64_t choice = fill_shape(line.size, shape, problem) ? INT64_C(2) * shape[0] + by_cols : 0;
-  int64_t extremes[] = {choice, -choice};
-  sl_maximum(&line, line.comm, extremes, 2);
-  if (sl_agree(&line, problem) && extremes[0] != -extremes[1]) {
-    sl_fail(problem, SL_INVALID, "rows, cols and order must be the same on all ranks");
-  }
+  fill_shape(line.size, shape, problem);
+  sl_agree_on(&line, sl_hash(SL_HASH_START + by_cols, shape, 2 * sizeof *shape),
+              "rows, cols and order", problem);
   MPI_Comm_free(&line.comm);
   return sl_ok(problem);
 }
@@ -37,6 +44,7 @@ scalift_status scalift_grid_create(MPI_Comm comm, int rows, int cols, char order
   int shape[] = {rows, cols}, rank;
   bool by_cols = order == 'C' || order == 'c';
   if (grid) *grid = NULL;
+  if (!mpi_is_running()) return sl_refuse(__func__, "call it between MPI_Init and MPI_Finalize");
   if (comm == MPI_COMM_NULL) sl_fail(&problem, SL_INVALID, "comm must not be MPI_COMM_NULL");
   if (!grid) sl_fail(&problem, SL_INVALID, "grid must not be NULL");
   if (!by_cols && order != 'R' && order != 'r')
@@ -45,10 +53,55 @@ scalift_status scalift_grid_create(MPI_Comm comm, int rows, int cols, char order
     MPI_Comm_rank(comm, &rank);
     if (by_cols) rank = rank % shape[0] * shape[1] + rank / shape[0];
     *grid = sl_grid_create(comm, shape[0], shape[1], rank, &problem);
+    if (*grid) (*grid)->by_cols = by_cols;
   }
   return sl_status_of(__func__, &problem);
 }
 
 void scalift_grid_free(scalift_grid *grid) {
-  if (grid) sl_grid_free(grid);
+  if (grid && grid != local && mpi_is_running()) sl_grid_free(grid);
+}
+
+scalift_grid *scalift_local_grid(void) {
+  if (!mpi_is_running()) return NULL;
+  if (!local) scalift_grid_create(MPI_COMM_SELF, 1, 1, 'R', &local);
+  return local;
+}
+
+scalift_status scalift_grid_info(const scalift_grid *grid, int *rows, int *cols, int *row,
+                                 int *col) {
+  if (!grid) return sl_refuse(__func__, "grid must not be NULL");
+  int *answers[] = {rows, cols, row, col};
+  for (int i = 0; i < 4; i++) {
+    if (answers[i]) *answers[i] = (i < 2 ? grid->shape : grid->place)[i % 2];
+  }
+  return SCALIFT_OK;
+}
+
+scalift_status scalift_grid_set_stream(scalift_grid *grid, void *stream) {
+  if (!grid) return sl_refuse(__func__, "grid must not be NULL");
+  grid->stream = stream;
+  return SCALIFT_OK;
+}
+
+scalift_status scalift_set(scalift_grid *grid, const char *name, const char *value) {
+  if (!grid) return sl_refuse(__func__, "grid must not be NULL");
+  sl_problem problem = {0};
+  sl_settings wanted = grid->settings, *now = &grid->settings;
+  sl_change_setting(&wanted, name, value, &problem);
+  if (sl_agree_on(grid, sl_hash(SL_HASH_START, &wanted, sizeof wanted), "name and value",
+                  &problem)) {
+    if (wanted.backend != now->backend || wanted.transport != now->transport ||
+        wanted.virtual_gpus != now->virtual_gpus)
+      sl_forget_teams(grid);
+    *now = wanted;
+  }
+  return sl_status_of(__func__, &problem);
+}
+
+scalift_status scalift_get(const scalift_grid *grid, const char *name, char *value, size_t room) {
+  if (!grid) return sl_refuse(__func__, "grid must not be NULL");
+  sl_problem problem = {0};
+  sl_show_setting(grid->settings, name, value, room, &problem);
+  return sl_status_of(__func__, &problem);
 }

@@ -17,24 +17,32 @@ static sl_cost factor_cost(const scalift_matrix *A) {
                    .depth = steps / 2};
 }
 
+static const int64_t *pivots_of(const sl_call *call) {
+  return call->pivot_use == SL_NO_PIVOTS ? NULL : call->pivots;
+}
+
 static void factor(sl_call *call) {
   bool solves = call->matrix_count == 2 && !sl_is_empty(&call->matrices[SL_B]);
   sl_view A = sl_place(call, SL_A, 'N', SL_OVER_ROWS, SL_WHOLE);
   sl_view B = solves ? sl_place(call, SL_B, 'N', SL_OVER_ROWS, SL_WHOLE) : A;
   sl_await_operands(call);
-  call->info = sl_lu(&call->job, A, call->pivots);
+  sl_pivoting pivoting = call->pivot_use == SL_NO_PIVOTS ? SL_NO_PIVOTING
+                         : call->fixed_tile              ? SL_IN_THE_DIAGONAL_TILE
+                                                         : SL_IN_THE_COLUMN;
+  call->info = sl_lu(&call->job, pivoting, A, call->pivots);
   if (solves && call->info == 0) {
-    sl_lu_solve(&call->job, A, call->pivots, B);
+    sl_lu_solve(&call->job, A, pivots_of(call), B);
     sl_return(call, SL_B, SL_WHOLE);
   }
   sl_return(call, SL_A, SL_WHOLE);
 }
 
 static void solve(sl_call *call) {
-  sl_view LU = sl_place(call, SL_A, call->options.trans_a, SL_OVER_ROWS, SL_WHOLE);
-  sl_view B = sl_place(call, SL_B, 'N', SL_OVER_ROWS, SL_WHOLE);
+  sl_left_form form = sl_as_left(call);
+  sl_view LU = sl_place(call, SL_A, form.op_a, SL_OVER_ROWS, SL_WHOLE);
+  sl_view B = sl_place(call, SL_B, form.op_b, SL_OVER_ROWS, SL_WHOLE);
   sl_await_operands(call);
-  sl_lu_solve(&call->job, LU, call->pivots, B);
+  sl_lu_solve(&call->job, LU, pivots_of(call), B);
   sl_return(call, SL_B, SL_WHOLE);
 }
 
@@ -46,25 +54,87 @@ static void invert(sl_call *call) {
   sl_return(call, SL_A, SL_WHOLE);
 }
 
-static scalift_status execute_factor(sl_call *call, int *ipiv, int *info) {
-  call->run = factor;
-  call->pivot_use = SL_WRITES_PIVOTS;
-  call->ipiv = ipiv;
-  call->does_nothing = sl_is_empty(&call->matrices[SL_A]);
-  sl_require_info(call, info);
+static sl_call factoring(const char *name, scalift_matrix A, int *ipiv, int *info) {
+  sl_call call = {.name = name,
+                  .run = factor,
+                  .matrix_count = 1,
+                  .matrices = {A},
+                  .pivot_use = SL_WRITES_PIVOTS,
+                  .ipiv = ipiv,
+                  .cost = factor_cost(&A),
+                  .does_nothing = sl_is_empty(&A)};
+  sl_require_info(&call, info);
+  return call;
+}
+
+static void add_right_sides(sl_call *call, scalift_matrix B) {
+  call->matrices[call->matrix_count++] = B;
+  sl_require_system(call);
+  call->cost = sl_driver_cost(call->cost, (double)B.rows.count, (double)B.cols.count);
+}
+
+static scalift_status execute_in_blocks(sl_call *call, int block) {
+  sl_require(call, block >= 1, "block must be at least 1");
+  call->fixed_tile = block;
+  call->options.numbers[0] = block;
+  return sl_execute(call);
+}
+
+static scalift_status execute_without_pivots(sl_call *call) {
+  call->pivot_use = SL_NO_PIVOTS;
+  call->tile_alone = 1024;
   return sl_execute(call);
 }
 
 scalift_status scalift_getrf(scalift_matrix A, int *ipiv, int *info) {
-  sl_call call = {.name = __func__, .matrix_count = 1, .matrices = {A}, .cost = factor_cost(&A)};
-  return execute_factor(&call, ipiv, info);
+  sl_call call = factoring(__func__, A, ipiv, info);
+  return sl_execute(&call);
+}
+
+scalift_status scalift_getf2(scalift_matrix A, int *ipiv, int *info) {
+  sl_call call = factoring(__func__, A, ipiv, info);
+  return sl_execute(&call);
+}
+
+scalift_status scalift_getrf_blockpiv(int block, scalift_matrix A, int *ipiv, int *info) {
+  sl_call call = factoring(__func__, A, ipiv, info);
+  return execute_in_blocks(&call, block);
+}
+
+scalift_status scalift_getrf_nopiv(scalift_matrix A, int *info) {
+  sl_call call = factoring(__func__, A, NULL, info);
+  return execute_without_pivots(&call);
 }
 
 scalift_status scalift_gesv(scalift_matrix A, int *ipiv, scalift_matrix B, int *info) {
-  sl_call call = {.name = __func__, .matrix_count = 2, .matrices = {A, B}};
-  sl_require_system(&call);
-  call.cost = sl_driver_cost(factor_cost(&A), (double)B.rows.count, (double)B.cols.count);
-  return execute_factor(&call, ipiv, info);
+  sl_call call = factoring(__func__, A, ipiv, info);
+  add_right_sides(&call, B);
+  return sl_execute(&call);
+}
+
+scalift_status scalift_gesv_blockpiv(int block, scalift_matrix A, int *ipiv, scalift_matrix B,
+                                     int *info) {
+  sl_call call = factoring(__func__, A, ipiv, info);
+  add_right_sides(&call, B);
+  return execute_in_blocks(&call, block);
+}
+
+scalift_status scalift_gesv_nopiv(scalift_matrix A, scalift_matrix B, int *info) {
+  sl_call call = factoring(__func__, A, NULL, info);
+  add_right_sides(&call, B);
+  return execute_without_pivots(&call);
+}
+
+scalift_status scalift_getrs_nopiv(char side, char trans, scalift_matrix A, scalift_matrix B) {
+  sl_call call = {.name = __func__,
+                  .run = solve,
+                  .matrix_count = 2,
+                  .matrices = {A, B},
+                  .does_nothing = sl_is_empty(&B)};
+  sl_system system = sl_require_side(&call, side);
+  call.options.trans_a = sl_option(&call, "trans", trans, "NTC");
+  call.cost = sl_solve_cost(system.order, system.sides, 2, 2);
+  return sl_execute(&call);
 }
 
 scalift_status scalift_getrs(char trans, scalift_matrix A, const int *ipiv, scalift_matrix B) {

@@ -68,3 +68,18 @@ const char *sl_broken_rule(const scalift_matrix *A) {
     return "must not be NULL where it has elements";
   return NULL;
 }
+
+bool sl_is_same(const scalift_matrix *A, const scalift_matrix *B) {
+  return A->data == B->data && A->ld == B->ld && A->rows.start == B->rows.start &&
+         A->cols.start == B->cols.start && A->rows.block == B->rows.block &&
+         A->cols.block == B->cols.block;
+}
+
+static bool intersect(scalift_dimension a, scalift_dimension b) {
+  return a.start < b.start + b.count && b.start < a.start + a.count;
+}
+
+bool sl_overlap_here(const scalift_matrix *A, const scalift_matrix *B) {
+  return A->data == B->data && A->grid && !sl_broken_rule(A) && sl_local_bytes(sl_view_of(A)) > 0 &&
+         intersect(A->rows, B->rows) && intersect(A->cols, B->cols);
+}

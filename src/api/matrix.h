@@ -26,3 +26,8 @@ const char *sl_broken_rule(const scalift_matrix *A);
 /* For a valid matrix. */
 sl_view sl_whole_view(const scalift_matrix *A);
 sl_view sl_view_of(const scalift_matrix *A);
+
+/* Both name the same elements of one array. */
+bool sl_is_same(const scalift_matrix *A, const scalift_matrix *B);
+/* They have elements in common, as far as this rank can tell. They need not be valid. */
+bool sl_overlap_here(const scalift_matrix *A, const scalift_matrix *B);

@@ -65,70 +65,88 @@ static void locate(sl_call *call, int which, int64_t *places, sl_grid *outline) 
   }
 }
 
-static bool intersect(scalift_dimension a, scalift_dimension b) {
-  return a.start < b.start + b.count && b.start < a.start + a.count;
+static int target_of(const sl_call *call) { return call->matrix_count - 1; }
+
+/* One of the matrices that are added to the target. */
+typedef struct {
+  int operand;
+  char op;
+  sl_scalar factor;
+} term;
+
+static bool is_the_target(const sl_call *call, term t) {
+  return t.op == 'N' && sl_is_same(&call->matrices[t.operand], &call->matrices[target_of(call)]);
 }
 
 /* An element may be its own source. Any other overlap would make the result depend on timing. */
-static void require_apart(sl_call *call) {
-  const scalift_matrix *A = &call->matrices[FROM], *C = &call->matrices[TO];
-  if (!sl_ok(&call->problem) || A->data != C->data || sl_is_zero(call->alpha) || !A->grid) return;
-  if (sl_broken_rule(A) || sl_local_bytes(sl_view_of(A)) == 0) return;
-  bool in_place = call->options.trans_a == 'N' && A->ld == C->ld &&
-                  A->rows.start == C->rows.start && A->cols.start == C->cols.start &&
-                  A->rows.block == C->rows.block && A->cols.block == C->cols.block;
-  sl_require(call, in_place || !intersect(A->rows, C->rows) || !intersect(A->cols, C->cols),
-             "the two matrices must not overlap");
+static void require_apart(sl_call *call, term t) {
+  if (!sl_ok(&call->problem) || sl_is_zero(t.factor) || is_the_target(call, t)) return;
+  sl_require(call, !sl_overlap_here(&call->matrices[t.operand], &call->matrices[target_of(call)]),
+             "the result must not overlap another matrix");
 }
 
 /* The team of all ranks, if each leads the GPU with its arrays. They then never reach the host. */
 static sl_team *team_of_owners(sl_call *call) {
   sl_grid *grid = sl_grid_of(call);
-  const sl_survey *survey = &grid->survey;
-  int gpus[] = {call->operands[FROM].gpu, call->operands[TO].gpu};
-  if (!call->on_gpu_somewhere || grid->size == 1 ||
-      !sl_survey_grid(grid, true, (int)sl_max(gpus[0], gpus[1]), &(sl_problem){0}) ||
-      !survey->on_gpus || survey->leader_count < grid->size) {
-    return NULL;
+  bool holds[SL_MAX_OPERANDS] = {false};
+  int gpu = -1;
+  for (int i = 0; i < call->matrix_count; i++) {
+    holds[i] = call->matrices[i].data != call->matrices[i].grid &&
+               sl_local_bytes(call->operands[i].view) > 0;
+    gpu = (int)sl_max(gpu, call->operands[i].gpu);
   }
-  int64_t elsewhere = 0;
-  for (const sl_leader *leader = survey->leaders; leader < survey->leaders + grid->size; leader++) {
-    for (int i = FROM; i <= TO && leader->rank == grid->rank; i++) {
-      bool holds = call->matrices[i].data != call->matrices[i].grid &&
-                   sl_local_bytes(call->operands[i].view) > 0;
-      elsewhere |= holds && gpus[i] != leader->ordinal;
-    }
-  }
-  sl_maximum(grid, grid->comm, &elsewhere, 1);
-  return elsewhere ? NULL : sl_team_of(grid, grid->size, &call->problem);
+  bool all_lead = call->on_gpu_somewhere && grid->size > 1 &&
+                  sl_survey_grid(grid, true, gpu, &(sl_problem){0}) &&
+                  sl_leads_own_arrays(call, holds);
+  return all_lead ? sl_team_of(grid, grid->size, &call->problem) : NULL;
 }
 
-static void redistribute(sl_call *call, const int64_t *places, sl_usage *usage) {
+/* target = the term + beta target */
+static void redistribute(sl_call *call, term t, sl_scalar beta, const int64_t *places,
+                         sl_usage *usage) {
   sl_grid *grid = sl_grid_of(call);
-  bool scales = sl_is_zero(call->alpha); /* Then the target is its own source, which is not read. */
-  char op = (char)(scales ? 'N' : call->options.trans_a);
-  sl_redistribution move = {.grid = grid,
-                            .from = call->operands[scales ? TO : FROM],
-                            .to = {sl_apply(op, call->operands[TO].view), call->operands[TO].gpu},
-                            .band = op == 'N' ? call->moved : sl_transposed_band(call->moved),
-                            .alpha = call->alpha,
-                            .beta = call->beta,
-                            .from_places = places,
-                            .to_places = places ? places + grid->size : NULL,
-                            .on_gpu_somewhere = call->on_gpu_somewhere,
-                            .team = team_of_owners(call)};
+  sl_operand target = call->operands[target_of(call)];
+  if (sl_is_zero(t.factor)) t = (term){target_of(call), 'N', SL_ZERO}; /* It is not read. */
+  sl_redistribution move = {
+      .grid = grid,
+      .from = call->operands[t.operand],
+      .to = {sl_apply(t.op, target.view), target.gpu},
+      .band = t.op == 'N' || t.op == 'R' ? call->moved : sl_transposed_band(call->moved),
+      .alpha = t.factor,
+      .beta = beta,
+      .from_places = places,
+      .to_places = places ? places + grid->size : NULL,
+      .on_gpu_somewhere = call->on_gpu_somewhere,
+      .team = team_of_owners(call)};
   if (!sl_ok(&call->problem)) return;
   sl_redistribute(&move, &call->problem);
-  call->committed = move.committed;
+  call->committed |= move.committed;
   if (move.committed && call->on_gpu_somewhere) sl_agree(grid, &call->problem);
-  int64_t staged[] = {move.bytes_uploaded, move.bytes_downloaded}, total[2] = {0};
+
+  int64_t staged[] = {move.bytes_uploaded, move.bytes_downloaded}, total[2] = {0}, received = 0;
   if (call->on_gpu_somewhere) MPI_Reduce(staged, total, 2, MPI_INT64_T, MPI_SUM, 0, grid->comm);
+  MPI_Reduce(&move.bytes_received, &received, 1, MPI_INT64_T, MPI_MAX, 0, grid->comm);
   *usage = (sl_usage){.backend = call->on_gpu_somewhere ? "cuda" : "host",
                       .transport = move.team ? move.team->transport->name : NULL,
                       .team = move.team ? move.team->size : 0,
-                      .bytes_placed = total[0],
-                      .bytes_returned = total[1]};
-  MPI_Reduce(&move.bytes_received, &usage->bytes_received, 1, MPI_INT64_T, MPI_MAX, 0, grid->comm);
+                      .bytes_placed = usage->bytes_placed + total[0],
+                      .bytes_returned = usage->bytes_returned + total[1],
+                      .bytes_received = usage->bytes_received + received};
+}
+
+/* A term that is the target itself must go first. Ranks without elements cannot tell. */
+static void add_two_terms(sl_call *call, const term terms[2], sl_usage *usage) {
+  int64_t is_target[2];
+  for (int i = 0; i < 2; i++)
+    is_target[i] = is_the_target(call, terms[i]) && sl_local_bytes(call->operands[i].view) > 0;
+  sl_maximum(sl_grid_of(call), sl_grid_of(call)->comm, is_target, 2);
+  term first = terms[is_target[1]], second = terms[!is_target[1]];
+  if (is_target[0] && is_target[1]) {
+    redistribute(call, first, second.factor, NULL, usage);
+    return;
+  }
+  redistribute(call, first, SL_ZERO, NULL, usage);
+  if (sl_ok(&call->problem)) redistribute(call, second, SL_ONE, NULL, usage);
 }
 
 void sl_serve_move(sl_call *call, sl_usage *usage) {
@@ -146,7 +164,15 @@ void sl_serve_move(sl_call *call, sl_usage *usage) {
       locate(call, i, places + (int64_t)i * grid->size, &outlines[i]);
   }
   call->describe_move(call);
-  require_apart(call);
-  if (sl_accepts_move(call) && !call->does_nothing) redistribute(call, places, usage);
+  const term terms[] = {{0, call->options.trans_a, call->alpha},
+                        {1, call->options.trans_b, call->beta}};
+  for (int i = 0; i < target_of(call); i++) require_apart(call, terms[i]);
+  if (sl_accepts_move(call) && !call->does_nothing) {
+    if (target_of(call) == 1) {
+      redistribute(call, terms[0], call->beta, places, usage);
+    } else {
+      add_two_terms(call, terms, usage);
+    }
+  }
   free(places);
 }

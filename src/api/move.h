@@ -1,4 +1,5 @@
-/* Calls that only move elements from the first matrix to the second. They need no team. */
+/* Calls that only move elements from the first matrix, or the first two, to the last. They need no
+ * team. */
 #pragma once
 
 #include "api/call.h"

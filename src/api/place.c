@@ -6,11 +6,7 @@
 /* Narrower products fall short of the GPU's rate. */
 enum { NARROWEST_SLAB = 1024 };
 
-static bool is_used_in_place(const sl_call *call, int operand) {
-  const sl_grid *grid = sl_grid_of(call);
-  return grid->size == 1 && grid->survey.on_gpus &&
-         call->operands[operand].gpu == call->job.device->ordinal;
-}
+static bool is_used_in_place(const sl_call *call, int operand) { return call->in_place[operand]; }
 
 static bool any_is_used_in_place(const sl_call *call) {
   bool any = false;
@@ -45,6 +41,7 @@ sl_view sl_place(sl_call *call, int operand, char op, sl_direction rows_over, sl
   sl_job *job = &call->job;
   sl_view working = call->operands[operand].view;
   if (op != 'N') rows_over = sl_across(rows_over);
+  if (rows_over != SL_OVER_ROWS && !sl_is_alone(job)) call->in_place[operand] = false;
   working.rows = sl_working_axis(job, working.rows.extent, rows_over);
   working.cols = sl_working_axis(job, working.cols.extent, sl_across(rows_over));
   if (!is_used_in_place(call, operand)) {
@@ -63,6 +60,7 @@ sl_view sl_place_as_lower(sl_call *call, int operand, sl_band read) {
 sl_view sl_place_hermitian(sl_call *call, int operand) {
   sl_job *job = &call->job;
   sl_triangle stored = sl_triangle_of(call->options.uplo);
+  if (!sl_is_alone(job)) call->in_place[operand] = false;
   sl_view A = sl_place(call, operand, 'N', SL_OVER_ROWS, sl_stored_band(call));
   sl_view whole = is_used_in_place(call, operand) ? sl_take_matrix(job, A.type, A.rows, A.cols) : A;
   if (!sl_is_alone(job) && !sl_is_rehearsal(job)) { /* The mirror image is on other leaders. */

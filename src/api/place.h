@@ -13,6 +13,17 @@ static inline char sl_mirror_op(const sl_call *call) {
   return call->options.symmetry == SL_HERMITIAN ? 'C' : 'T';
 }
 
+typedef struct {
+  char op_a, op_b;
+} sl_left_form;
+
+/* X op(A) = B is op(A)^T X^T = B^T, or the same with ^H. */
+static inline sl_left_form sl_as_left(const sl_call *call) {
+  char trans = call->options.trans_a;
+  if (call->options.side != 'R') return (sl_left_form){trans, 'N'};
+  return (sl_left_form){trans == 'N' ? 'T' : 'N', trans == 'C' ? 'C' : 'T'};
+}
+
 /* The same for the call's triangle of an operand. An upper one is read as its mirror image. */
 sl_view sl_place_as_lower(sl_call *call, int operand, sl_band read);
 

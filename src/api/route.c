@@ -121,7 +121,7 @@ static int64_t choose_tile(const sl_call *call, const sl_strategy *strategy) {
     longest = sl_max(longest, sl_max(call->matrices[i].rows.count, call->matrices[i].cols.count));
   }
   int64_t tile = strategy->size > 1 ? sl_team_tile(strategy, &call->cost) : call->tile_alone;
-  return sl_min(sl_grid_of(call)->settings.tile ?: tile ?: longest, longest);
+  return sl_min(call->fixed_tile ?: sl_grid_of(call)->settings.tile ?: tile ?: longest, longest);
 }
 
 /* A user who asked for something by name hears, once, that it is missing. */
@@ -135,9 +135,56 @@ static void explain_missing(const sl_grid *grid, const sl_problem *problem) {
           problem->reason == SL_NO_GPU ? "SCALIFT_BACKEND" : "SCALIFT_TRANSPORT", problem->text);
 }
 
-static sl_team *find_team(sl_call *call) {
+bool sl_leads_own_arrays(const sl_call *call, const bool holds[]) {
   sl_grid *grid = sl_grid_of(call);
-  if (!sl_survey_grid(grid, !is_optional(grid), gpu_with_data(call), &call->problem)) return NULL;
+  const sl_survey *survey = &grid->survey;
+  if (!call->on_gpu_somewhere || !survey->on_gpus || survey->leader_count < grid->size)
+    return false;
+  int64_t elsewhere = 0;
+  for (int i = 0; i < call->matrix_count; i++) {
+    elsewhere |= holds[i] &&
+                 call->operands[i].gpu != survey->leaders[sl_member_of(grid, grid->rank)].ordinal;
+  }
+  sl_maximum(grid, grid->comm, &elsewhere, 1);
+  return !elsewhere;
+}
+
+/* The tile size, if all operands are in a working layout of the whole grid. Or 0. */
+static int64_t tile_of_operands(const sl_call *call) {
+  int64_t tile = call->fixed_tile ?: sl_grid_of(call)->settings.tile;
+  bool is_given = tile > 0;
+  for (int i = 0; i < 2 * call->matrix_count; i++) {
+    sl_axis axis = i % 2 ? call->operands[i / 2].view.cols : call->operands[i / 2].view.rows;
+    if (axis.procs == 1) continue;
+    tile = tile ?: axis.block;
+    if (axis.source != 0 || axis.first != tile || axis.block != tile) return 0;
+  }
+  return is_given || tile >= SL_SMALLEST_TILE ? tile : 0;
+}
+
+/* Collective. The whole grid as a team that uses the caller's device arrays as they are, or NULL.
+ */
+static sl_team *team_in_place(sl_call *call) {
+  sl_grid *grid = sl_grid_of(call);
+  bool holds[SL_MAX_OPERANDS] = {false};
+  for (int i = 0; i < call->matrix_count; i++)
+    holds[i] = sl_local_bytes(call->operands[i].view) > 0;
+  int64_t tile = grid->size > 1 && call->cost.tridiagonalized == 0 ? tile_of_operands(call) : 0;
+  sl_team *team = tile && sl_leads_own_arrays(call, holds)
+                      ? sl_team_of(grid, grid->size, &call->problem)
+                      : NULL;
+  if (!team) return NULL;
+  call->job = (sl_job){.team = team,
+                       .shape = {grid->shape[0], grid->shape[1]},
+                       .place = {grid->place[0], grid->place[1]},
+                       .has_grids_shape = true,
+                       .tile = tile};
+  for (int i = 0; i < call->matrix_count; i++) call->in_place[i] = true;
+  return team;
+}
+
+static sl_team *team_by_forecast(sl_call *call) {
+  sl_grid *grid = sl_grid_of(call);
   sl_strategy strategy = sl_best_strategy(grid, &call->cost, sl_type_of(call));
   if (is_optional(grid) && (!grid->survey.on_gpus || seconds_gained(call, &strategy) <= 0)) {
     decline(call, SL_CPU_IS_FASTER);
@@ -150,7 +197,16 @@ static sl_team *find_team(sl_call *call) {
                        .shape = {strategy.shape[SL_OVER_ROWS], cols},
                        .place = {team->member / cols, team->member % cols},
                        .tile = choose_tile(call, &strategy)};
+  for (int i = 0; i < call->matrix_count && grid->size == 1 && grid->survey.on_gpus; i++) {
+    call->in_place[i] = call->operands[i].gpu == grid->survey.leaders[0].ordinal;
+  }
   return team;
+}
+
+static sl_team *find_team(sl_call *call) {
+  sl_grid *grid = sl_grid_of(call);
+  if (!sl_survey_grid(grid, !is_optional(grid), gpu_with_data(call), &call->problem)) return NULL;
+  return team_in_place(call) ?: sl_ok(&call->problem) ? team_by_forecast(call) : NULL;
 }
 
 sl_team *sl_route(sl_call *call) {

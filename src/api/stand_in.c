@@ -1,7 +1,6 @@
 #include "api/stand_in.h"
 
-#include "api/matrix.h"
-#include "comm/grid.h"
+#include "api/call.h"
 
 static int free_grid(MPI_Comm comm, int key, void *grid, void *extra) {
   (void)comm, (void)key, (void)extra;
@@ -44,6 +43,10 @@ scalift_grid *scalift_private_offer(MPI_Comm comm, const int shape[2], const int
 sl_tally *scalift_private_tally(const char *routine) { return sl_tally_of(routine); }
 
 const char *scalift_private_broken_rule(const scalift_matrix *A) { return sl_broken_rule(A); }
+
+scalift_status scalift_private_refuse(const char *function, const char *rule) {
+  return sl_refuse(function, rule);
+}
 
 void scalift_private_want_report(void) {
   int world_rank;

@@ -1,4 +1,4 @@
-/* What libscalift_scalapack uses of the core beside the C API. No program may call these. */
+/* What the other two libraries use of the core beside the C API. No program may call these. */
 #pragma once
 
 #include "runtime/report.h"
@@ -13,6 +13,8 @@ scalift_grid *scalift_private_offer(MPI_Comm comm, const int shape[2], const int
                                     sl_tally *tally);
 
 sl_tally *scalift_private_tally(const char *routine);
+/* Sets the last error. */
+scalift_status scalift_private_refuse(const char *function, const char *rule);
 /* Which of the rules for any matrix it breaks on this rank, or NULL. */
 const char *scalift_private_broken_rule(const scalift_matrix *A);
 

@@ -20,24 +20,18 @@ static bool is_singular(sl_call *call, sl_ticket fetch, sl_view T) {
 }
 
 static void apply(sl_call *call, __typeof__(sl_trsm) *algorithm) {
-  sl_options options = call->options;
-  sl_triangle stored = sl_triangle_of(options.uplo);
-  sl_scalar alpha = call->alpha;
-  char op_a = options.trans_a, op_b = 'N';
-  if (options.side == 'R') { /* X op(A) = B is op(A)^T X^T = B^T, or the same with ^H. */
-    op_a = options.trans_a == 'N' ? 'T' : 'N';
-    op_b = options.trans_a == 'C' ? 'C' : 'T';
-    if (op_b == 'C') alpha = sl_conjugate(alpha);
-  }
-  sl_view T = sl_place(call, SL_A, op_a, SL_OVER_ROWS, band_of(call));
+  sl_triangle stored = sl_triangle_of(call->options.uplo);
+  sl_left_form form = sl_as_left(call);
+  sl_scalar alpha = form.op_b == 'C' ? sl_conjugate(call->alpha) : call->alpha;
+  sl_view T = sl_place(call, SL_A, form.op_a, SL_OVER_ROWS, band_of(call));
   sl_ticket triangle_fetched = call->last_fetch;
-  sl_view B = sl_place(call, SL_B, op_b, SL_OVER_ROWS, SL_NOTHING);
+  sl_view B = sl_place(call, SL_B, form.op_b, SL_OVER_ROWS, SL_NOTHING);
   sl_slabs slabs = sl_fetch_slabs(call, SL_B, SL_WHOLE, 4);
   if (is_singular(call, triangle_fetched, T)) return;
   for (int i = 0; i < slabs.count; i++) {
     sl_await_fetch(call, slabs.fetched[i]);
-    algorithm(&call->job, op_a == 'N' ? stored : sl_opposite(stored), diagonal_of(call), alpha, T,
-              sl_slab_of(B, slabs.regions[i]));
+    algorithm(&call->job, form.op_a == 'N' ? stored : sl_opposite(stored), diagonal_of(call), alpha,
+              T, sl_slab_of(B, slabs.regions[i]));
     sl_return_region(call, SL_B, SL_WHOLE, slabs.regions[i]);
   }
 }

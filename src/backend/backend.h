@@ -30,19 +30,22 @@ typedef enum {
   SL_SHUFFLE,      /* to = alpha from + beta to, for chunks that `a` holds and `c` pulls */
   SL_ADD,          /* c = alpha a + beta c */
   SL_FILL,         /* c = alpha, or with beta = 1, c += alpha */
+  SL_RANDOM,       /* c = uniform numbers that depend on the seed and the global position alone */
   SL_GATHER_ROWS,  /* c(i, :) = a(indices[i], :) */
   SL_SCATTER_ROWS, /* c(indices[i], :) = a(i, :) */
   SL_NORMS,        /* c(j) = a `measure` of alpha a(:, j), where c is a vector of doubles */
   SL_GEMM,         /* c = alpha a b + beta c */
+  SL_GEMM_BATCH,   /* The same for each item. The blocks give only the type and the flags. */
   SL_SYRK,         /* c = alpha a a^T + beta c, in one triangle */
   SL_HERK,         /* c = alpha a a^H + beta c, likewise */
   SL_SYR2K,        /* c = alpha a b^T + alpha b a^T + beta c, likewise */
   SL_HER2K,        /* c = alpha a b^H + conj(alpha) b a^H + beta c, likewise */
   SL_TRMM,         /* c = alpha a c, or alpha c a */
   SL_TRSM,         /* c = alpha a^-1 c, or alpha c a^-1 */
-  SL_GETRF,        /* c = P L U, with LAPACK's 1-based pivots in `indices` */
-  SL_POTRF,        /* c = L L^H or U^H U */
-  SL_HEEV, /* The eigenvalues of c into `values`, ascending. c becomes its vectors, if wanted. */
+  SL_GETRF, /* c = P L U, with LAPACK's 1-based pivots in `indices`. Without those, a square c = L U
+             */
+  SL_POTRF, /* c = L L^H or U^H U */
+  SL_HEEV,  /* The eigenvalues of c into `values`, ascending. c becomes its vectors, if wanted. */
   SL_KERNEL_COUNT
 } sl_kernel;
 
@@ -61,6 +64,29 @@ typedef struct {
   int64_t typical_bytes; /* Of a chunk. */
   sl_side from, to;
 } sl_shuffle;
+
+/* One product of a batch: c is m x n, and k the inner size. Any of them may be 0. */
+typedef struct {
+  const void *a, *b;
+  void *c;
+  int m, n, k, lda, ldb, ldc;
+} sl_batch_item;
+
+/* From Philox's four words to [0, 1), without rounding. */
+SL_INLINE sl_scalar sl_uniform(sl_type type, const uint32_t words[4]) {
+  double parts[2];
+  for (int64_t i = 0; i < 2; i++) {
+    uint64_t bits = (uint64_t)words[2 * i] << 32 | words[2 * i + 1];
+    parts[i] = sl_is_single(type) ? (double)(bits >> 40) * 0x1p-24 : (double)(bits >> 11) * 0x1p-53;
+  }
+  sl_scalar x = {parts[0], parts[1]};
+  return x;
+}
+
+typedef struct {
+  uint64_t seed;
+  sl_axis rows, cols;
+} sl_random;
 
 typedef struct {
   sl_kernel kernel;
@@ -82,6 +108,11 @@ typedef struct {
     int64_t bytes;
   } copy;
   sl_shuffle shuffle;
+  sl_random random;
+  struct {
+    const sl_batch_item *items; /* On the device. c's sizes are the largest among them. */
+    int count;
+  } batch;
 } sl_task;
 
 enum { SL_MAX_GPUS = 16 };
@@ -113,8 +144,8 @@ typedef struct {
   const char *(*record)(sl_context *context, sl_stream stream, sl_event *event);
   const char *(*wait)(sl_context *context, sl_stream stream, sl_event event);
   const char *(*query)(sl_context *context, sl_event event, bool *passed);
-  /* Waits for all work on the device, the program's too. */
-  const char *(*synchronize)(sl_context *context);
+  /* Waits for a stream of the program's. For NULL, waits for all work on the device. */
+  const char *(*synchronize)(sl_context *context, void *native_stream);
   /* The vendor's own handle of a stream, with the device made current. */
   void *(*native_stream)(sl_context *context, sl_stream stream);
 } sl_backend;

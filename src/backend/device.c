@@ -23,6 +23,8 @@ static const char *const kernel_names[SL_KERNEL_COUNT] = {
     [SL_GETRF] = "getrf",
     [SL_POTRF] = "potrf",
     [SL_NORMS] = "norms",
+    [SL_RANDOM] = "random fill",
+    [SL_GEMM_BATCH] = "batched gemm",
     [SL_HEEV] = "eigensolver",
 };
 
@@ -135,6 +137,7 @@ void sl_finish(sl_device *device, sl_stream stream) {
   while (!sl_has_passed(device, done)) continue;
 }
 
-void sl_synchronize(sl_device *device) {
-  sl_device_check(device, "queued work", device->backend->synchronize(device->context));
+void sl_synchronize(sl_device *device, void *native_stream) {
+  sl_device_check(device, "queued work",
+                  device->backend->synchronize(device->context, native_stream));
 }

@@ -20,7 +20,7 @@ typedef struct {
     void *memory;
     int64_t bytes;
   } spare;
-  void *staging;
+  void *staging, *holder_scratch;
 } sl_device;
 
 /* Opens the device on first use, and clears an earlier call's failure. NULL if it cannot. */
@@ -53,5 +53,5 @@ void sl_follow(sl_device *device, sl_stream stream, sl_stream earlier);
 bool sl_has_passed(sl_device *device, sl_event event);
 /* Blocks until the work so far on the stream is done. */
 void sl_finish(sl_device *device, sl_stream stream);
-/* Blocks until the device is idle, even after a failure. */
-void sl_synchronize(sl_device *device);
+/* Blocks until a stream of the program's is idle, or for NULL the device, even after a failure. */
+void sl_synchronize(sl_device *device, void *native_stream);

@@ -6,6 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "backend/host/host.h"
+
 typedef struct {
   const char *file, *symbol, *needs;
   sl_reason reason;
@@ -49,9 +51,14 @@ const sl_backend *sl_load_cuda(sl_problem *problem) { return load(&cuda, problem
 const sl_link_library *sl_load_nccl(sl_problem *problem) { return load(&nccl, problem); }
 const sl_backend *sl_cuda_if_loaded(void) { return cuda.table; }
 
-sl_device *sl_open_gpu_of_array(int ordinal, sl_problem *problem) {
+sl_device *sl_open_gpu_of_array(int ordinal, void *stream, sl_problem *problem) {
   const sl_backend *backend = sl_load_cuda(problem);
   sl_device *device = backend ? sl_open_device(backend, ordinal, problem) : NULL;
-  if (device) sl_synchronize(device);
+  if (device) sl_synchronize(device, stream);
   return device;
+}
+
+sl_device *sl_open_device_of_array(int ordinal, void *stream, sl_problem *problem) {
+  return ordinal < 0 ? sl_open_device(&sl_host_backend, 0, problem)
+                     : sl_open_gpu_of_array(ordinal, stream, problem);
 }

@@ -10,5 +10,8 @@ const sl_link_library *sl_load_nccl(sl_problem *problem);
 /* NULL until sl_load_cuda has succeeded. */
 const sl_backend *sl_cuda_if_loaded(void);
 
-/* Opens a GPU that has an array of the caller's, and waits for the program's work on it. */
-sl_device *sl_open_gpu_of_array(int ordinal, sl_problem *problem);
+/* Opens a GPU that has an array of the caller's, and waits for the program's work: that on its
+ * stream, or for NULL all of it. */
+sl_device *sl_open_gpu_of_array(int ordinal, void *stream, sl_problem *problem);
+/* The same, with the host standing in for ordinal -1. */
+sl_device *sl_open_device_of_array(int ordinal, void *stream, sl_problem *problem);

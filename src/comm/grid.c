@@ -43,6 +43,14 @@ bool sl_agree(sl_grid *grid, sl_problem *problem) {
   return sl_fail(problem, spoken.reason, "%s (on rank %d of the grid)", spoken.text, speaker);
 }
 
+bool sl_agree_on(sl_grid *grid, uint64_t hash, const char *what, sl_problem *problem) {
+  int64_t extremes[] = {(int64_t)(hash >> 1), -(int64_t)(hash >> 1)};
+  sl_maximum(grid, grid->comm, extremes, 2);
+  return sl_agree(grid, problem) &&
+         (extremes[0] == -extremes[1] ||
+          sl_fail(problem, SL_INVALID, "%s must be the same on all ranks", what));
+}
+
 static int write_report(MPI_Comm self, int key, void *value, void *extra) {
   (void)self, (void)key, (void)value, (void)extra;
   sl_write_report();
@@ -83,13 +91,19 @@ sl_grid *sl_grid_create(MPI_Comm comm, int rows, int cols, int row_major_rank,
   return NULL;
 }
 
-void sl_grid_free(sl_grid *grid) {
+void sl_forget_teams(sl_grid *grid) {
   for (sl_team *team = grid->teams, *next; team; team = next) {
     next = team->next;
     sl_team_free(team);
   }
   free(grid->survey.node_of);
   free(grid->survey.leaders);
+  grid->teams = NULL;
+  grid->survey = (sl_survey){0};
+}
+
+void sl_grid_free(sl_grid *grid) {
+  sl_forget_teams(grid);
   MPI_Comm_free(&grid->comm);
   free(grid);
 }

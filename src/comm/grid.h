@@ -28,6 +28,8 @@ typedef struct scalift_grid {
   int rank, size;
   int shape[2], place[2]; /* By sl_direction. */
   sl_settings settings;
+  bool by_cols; /* The order of the ranks in the communicator that it was made from. */
+  void *stream; /* The program's, or NULL. */
   sl_survey survey;
   struct sl_team *teams;
   /* What every wait keeps doing. Returns whether it did anything. */
@@ -48,6 +50,11 @@ sl_grid *sl_grid_create(MPI_Comm comm, int rows, int cols, int row_major_rank, s
 /* Waits for no one. */
 void sl_grid_free(sl_grid *grid);
 
+/* Lets the next call find its GPUs and form its teams anew. Waits for no one. */
+void sl_forget_teams(sl_grid *grid);
+
+/* Collective. Like sl_agree, and a `hash` that differs between ranks is a problem with `what`. */
+bool sl_agree_on(sl_grid *grid, uint64_t hash, const char *what, sl_problem *problem);
 /* Returns whether no rank has a problem. If one has, all ranks get the same one. */
 bool sl_agree(sl_grid *grid, sl_problem *problem);
 /* Replaces each value by its maximum over `comm`, which is the grid's or a team's. */

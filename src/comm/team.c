@@ -24,8 +24,16 @@ bool sl_team_begin(sl_team *team, sl_problem *problem) {
     device->ring_pinned = true;
   }
   team->bytes_received = 0;
+  team->addressed_by_rank = false;
   if (team->transport && team->transport->prepare) team->transport->prepare(team);
   return true;
+}
+
+int sl_member_of(const sl_grid *grid, int rank) {
+  for (int member = 0; member < grid->survey.leader_count; member++) {
+    if (grid->survey.leaders[member].rank == rank) return member;
+  }
+  return -1;
 }
 
 static bool on_my_node(const sl_grid *grid, int rank) {
@@ -83,9 +91,8 @@ static sl_team *form(sl_grid *grid, int size, sl_problem *problem) {
   if (team) {
     *team = (sl_team){.grid = grid, .size = size, .member = -1, .comm = MPI_COMM_NULL};
     team->rings = sl_new_array(size, sizeof(sl_ring *), problem);
-    for (int member = 0; member < size; member++) {
-      if (grid->survey.leaders[member].rank == grid->rank) team->member = member;
-    }
+    int member = sl_member_of(grid, grid->rank);
+    if (member < size) team->member = member;
     if (sl_ok(problem) && team->member >= 0 && open_device(team, problem)) {
       team->rings[team->member] = sl_own_ring(&addresses[team->member], problem);
     }
@@ -119,6 +126,7 @@ void sl_exchange(sl_team *team, sl_stream stream, sl_message *messages, int coun
   if (team->device->rehearsing) return;
   int kept = 0;
   for (int i = 0; i < count; i++) {
+    if (team->addressed_by_rank) messages[i].member = sl_member_of(team->grid, messages[i].member);
     if (messages[i].incoming) team->bytes_received += messages[i].bytes;
     if (messages[i].bytes > 0) messages[kept++] = messages[i];
   }

@@ -31,6 +31,7 @@ struct sl_team {
   const sl_transport *transport;
   void *link; /* The transport's own. */
   int64_t bytes_received;
+  bool addressed_by_rank; /* In this call, messages name ranks of the grid in place of members. */
   sl_team *next;
 };
 
@@ -45,3 +46,6 @@ bool sl_team_begin(sl_team *team, sl_problem *problem);
 
 /* Whether a leader's data goes to and from `rank` through its ring. */
 bool sl_uses_ring(const sl_team *team, int rank);
+
+/* The number in any team of a rank that leads, or -1. */
+int sl_member_of(const sl_grid *grid, int rank);

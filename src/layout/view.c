@@ -50,6 +50,7 @@ sl_view sl_mirrored(sl_symmetry symmetry, sl_view view) {
 }
 
 sl_view sl_apply(char op, sl_view view) {
+  if (op == 'R') return sl_conjugated(view);
   return op == 'N' ? view : op == 'T' ? sl_transposed(view) : sl_adjoint(view);
 }
 

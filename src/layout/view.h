@@ -59,7 +59,7 @@ sl_view sl_conjugated(sl_view view);
 sl_view sl_adjoint(sl_view view);
 /* The transpose or the adjoint. */
 sl_view sl_mirrored(sl_symmetry symmetry, sl_view view);
-/* `op` is 'N', 'T' or 'C'. */
+/* `op` is 'N', 'T' or 'C', or 'R' to conjugate alone. */
 sl_view sl_apply(char op, sl_view view);
 
 /* This process's elements. */

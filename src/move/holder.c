@@ -12,22 +12,21 @@ void sl_holder_open(sl_holder *holder, sl_team *team, const sl_operand *operands
   if (!holder->buffer) sl_fail(problem, SL_NO_MEMORY, "out of host memory");
   for (int i = 0; i < count && sl_ok(problem); i++) {
     holder->operands[i].view = operands[i].view;
-    sl_device *device =
-        operands[i].gpu >= 0 ? sl_open_gpu_of_array(operands[i].gpu, problem) : NULL;
+    sl_device *device = operands[i].gpu >= 0
+                            ? sl_open_gpu_of_array(operands[i].gpu, team->grid->stream, problem)
+                            : NULL;
     if (!device) continue;
     holder->operands[i].device = device;
-    holder->operands[i].scratch = sl_allocate(device, SL_SLOT_BYTES + sizeof(sl_chunk));
-
+    if (!device->holder_scratch)
+      device->holder_scratch = sl_allocate(device, SL_SLOT_BYTES + sizeof(sl_chunk));
     *problem = device->problem;
   }
 }
 
 void sl_holder_close(sl_holder *holder, sl_problem *problem) {
   for (int i = 0; i < SL_MAX_OPERANDS; i++) {
-    sl_device *device = holder->operands[i].device;
-    if (!device) continue;
-    sl_release(device, holder->operands[i].scratch);
-    if (sl_ok(problem)) *problem = device->problem;
+    const sl_device *device = holder->operands[i].device;
+    if (device && sl_ok(problem)) *problem = device->problem;
   }
   free(holder->buffer);
 }
@@ -37,8 +36,8 @@ int64_t sl_order_bytes(const sl_holder *holder, const sl_order *order) {
          sl_size_of(holder->operands[order->operand].view.type);
 }
 
-static void shuffle_on_device(sl_device *device, char *scratch, sl_task task, int64_t bytes) {
-  char *packed = task.shuffle.packed;
+static void shuffle_on_device(sl_device *device, sl_task task, int64_t bytes) {
+  char *packed = task.shuffle.packed, *scratch = device->holder_scratch;
   sl_write(device, SL_HOLDER, scratch + SL_SLOT_BYTES, task.shuffle.chunks, sizeof(sl_chunk));
   task.shuffle.chunks = (const sl_chunk *)(scratch + SL_SLOT_BYTES);
   task.shuffle.packed = scratch;
@@ -64,8 +63,7 @@ void sl_carry_out(sl_holder *holder, const sl_order *order, char *packed) {
   sl_device *device = holder->operands[order->operand].device;
   atomic_thread_fence(memory_order_seq_cst); /* MPI's messages need not order other memory. */
   if (device) {
-    shuffle_on_device(device, holder->operands[order->operand].scratch, task,
-                      sl_order_bytes(holder, order));
+    shuffle_on_device(device, task, sl_order_bytes(holder, order));
   } else {
     sl_host_shuffle(&task);
   }

@@ -17,8 +17,7 @@ typedef struct {
   sl_team *team;
   struct {
     sl_view view;
-    sl_device *device; /* With its scratch, only for a device array. */
-    char *scratch;
+    sl_device *device; /* Only for a device array. */
   } operands[SL_MAX_OPERANDS];
   char *buffer; /* For chunks that go through MPI. */
 } sl_holder;

@@ -38,7 +38,9 @@ static void open_end(exchange *x, end *e, int gpu, sl_problem *problem) {
   if (!(e->on_host = malloc((size_t)x->piece_bytes)))
     sl_fail(problem, SL_NO_MEMORY, "out of host memory");
   if (x->move->team) gpu = x->move->team->device->ordinal;
-  if (gpu < 0 || !sl_ok(problem) || !(e->device = sl_open_gpu_of_array(gpu, problem))) return;
+  if (gpu < 0 || !sl_ok(problem) ||
+      !(e->device = sl_open_gpu_of_array(gpu, x->move->grid->stream, problem)))
+    return;
   /* The two ends may be lent the same block, so each keeps to its half. */
   int64_t half = x->piece_bytes + (int64_t)sizeof e->chunks;
   e->borrowed = sl_borrow(e->device, 2 * half);
@@ -49,7 +51,8 @@ static void open_end(exchange *x, end *e, int gpu, sl_problem *problem) {
 static void close_end(end *e, sl_problem *problem) {
   free(e->on_host);
   if (!e->device) return;
-  sl_synchronize(e->device);
+  sl_finish(e->device, SL_HOLDER);
+  if (!sl_ok(&e->device->problem)) sl_synchronize(e->device, NULL);
   if (e->borrowed) sl_give_back(e->device, e->borrowed);
   if (sl_ok(problem)) *problem = e->device->problem;
 }
@@ -119,12 +122,6 @@ static void shuffle(const exchange *x, const end *e, sl_side from, sl_side to, c
   sl_submit(e->device, SL_HOLDER, &task);
 }
 
-static int member_of(const sl_grid *grid, int rank) {
-  int member = 0;
-  while (grid->survey.leaders[member].rank != rank) member++;
-  return member;
-}
-
 static void swap_bytes(sl_grid *grid, int peer, const void *out, int64_t out_bytes, void *in,
                        int64_t in_bytes) {
   MPI_Request requests[2];
@@ -142,7 +139,7 @@ static char *swap_pieces(exchange *x, int peer) {
   end *out = &x->out, *in = &x->in;
   if (peer != grid->rank) move->bytes_received += in->bytes;
   if (move->team) {
-    int member = member_of(grid, peer);
+    int member = sl_member_of(grid, peer);
     sl_message messages[] = {{out->on_device, out->bytes, member, false},
                              {in->on_device, in->bytes, member, true}};
     sl_exchange(move->team, SL_HOLDER, messages, 2);

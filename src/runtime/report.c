@@ -150,11 +150,16 @@ static void write_json(FILE *out) {
   fputs("}\n}\n", out);
 }
 
-static bool write_json_file(void) {
-  FILE *out = fopen(report.path, "w");
-  if (!out) return false;
-  write_json(out);
-  return fclose(out) == 0;
+bool sl_write_report_to(const char *path, sl_problem *problem) {
+  FILE *out = path ? fopen(path, "w") : stderr;
+  if (out) {
+    locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), callers = uselocale(plain);
+    (path ? write_json : write_table)(out);
+    uselocale(callers);
+    freelocale(plain);
+  }
+  return !path || (out && fclose(out) == 0) ||
+         sl_fail(problem, SL_INVALID, "cannot write %s: %s", path, strerror(errno));
 }
 
 void sl_prepare_report(int world_rank) {
@@ -170,13 +175,8 @@ void sl_prepare_report(int world_rank) {
 
 void sl_write_report(void) {
   if (report.form == SL_REPORT_NONE) return;
-  locale_t plain = newlocale(LC_ALL_MASK, "C", NULL), callers = uselocale(plain);
-  if (report.form == SL_REPORT_JSON && !write_json_file()) {
-    sl_warn("SCALIFT_REPORT: cannot write %s: %s. The table follows.", report.path,
-            strerror(errno));
-    report.form = SL_REPORT_TABLE;
-  }
-  if (report.form == SL_REPORT_TABLE) write_table(stderr);
-  uselocale(callers);
-  freelocale(plain);
+  sl_problem problem = {0};
+  if (report.form == SL_REPORT_JSON && sl_write_report_to(report.path, &problem)) return;
+  if (!sl_ok(&problem)) sl_warn("SCALIFT_REPORT: %s. The table follows.", problem.text);
+  sl_write_report_to(NULL, &problem);
 }

@@ -6,7 +6,7 @@
 #include "runtime/problem.h"
 
 typedef struct sl_tally {
-  char routine[24];
+  char routine[32];
   int64_t served, forwarded[SL_REASON_COUNT];
   double seconds, forwarded_seconds, flops;
   int64_t bytes_placed, bytes_returned;
@@ -32,3 +32,5 @@ void sl_count_forwarded(sl_tally *tally, const sl_problem *why);
 /* Reads SCALIFT_REPORT now, since the program may change its folder before the report is due. */
 void sl_prepare_report(int world_rank);
 void sl_write_report(void);
+/* JSON, or for NULL the table on standard error. */
+bool sl_write_report_to(const char *path, sl_problem *problem);

@@ -1,26 +1,50 @@
 #include "runtime/settings.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <locale.h>
-#include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/problem.h"
+enum { NONSENSE = -1 };
 
+/* One of some words, or a count up to `most`, or else a size. */
 typedef struct {
   const char *name, *accepts;
+  size_t offset;
+  const char *choices[4];
+  int64_t most;
   bool warned;
 } variable;
+
+static variable variables[] = {
+    {"SCALIFT_OFFLOAD", "auto, always or never", offsetof(sl_settings, offload),
+     .choices = {"always", "never"}},
+    {"SCALIFT_BACKEND", "auto, cuda or host", offsetof(sl_settings, backend),
+     .choices = {"cuda", "host"}},
+    {"SCALIFT_TRANSPORT", "auto, nccl, mpi-device or mpi-host", offsetof(sl_settings, transport),
+     .choices = {"nccl", "mpi-device", "mpi-host"}},
+    {"SCALIFT_TILE", "a whole number from 1 to 1000000", offsetof(sl_settings, tile),
+     .most = 1000000},
+    {"SCALIFT_MEMORY", "a size of at least 1K, such as 256K, 512M or 8G",
+     offsetof(sl_settings, memory), .most = 0},
+    {"SCALIFT_VIRTUAL_GPUS", "a whole number from 1 to 1024", offsetof(sl_settings, virtual_gpus),
+     .most = 1024},
+    {0},
+};
+
+static int64_t *field_of(sl_settings *settings, const variable *setting) {
+  return (int64_t *)((char *)settings + setting->offset);
+}
 
 typedef struct {
   char text[64];
 } word;
 
-/* The value in lower case, trimmed, with '-' for '_'. A longer one than fits matches nothing. */
-static word read_word(const char *name) {
+/* In lower case, trimmed, with '-' for '_'. A longer one than fits matches nothing. */
+static word word_of(const char *value) {
   word result = {""};
-  const char *value = getenv(name);
   if (!value) return result;
   while (isspace((unsigned char)*value)) value++;
   size_t length = strlen(value);
@@ -36,11 +60,33 @@ static int position_in(const char *const *words, const char *text) {
   for (int i = 0; words[i]; i++) {
     if (strcmp(words[i], text) == 0) return i;
   }
-  return -1;
+  return NONSENSE;
 }
 
-static bool means_default(const word *value) {
-  return position_in((const char *[]){"", "auto", NULL}, value->text) >= 0;
+static int64_t parse_bytes(const char *text) {
+  char *unit;
+  locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
+  double bytes = strtod_l(text, &unit, plain);
+  freelocale(plain);
+  while (*unit == ' ') unit++;
+  const char *prefixes = "kmgt", *prefix = *unit ? strchr(prefixes, *unit) : NULL;
+  if (prefix) {
+    bytes *= (double)(INT64_C(1) << (10 * (prefix - prefixes + 1)));
+    unit += unit[1] == 'i' ? 2 : 1;
+  }
+  bool ends_well = position_in((const char *[]){"", "b", NULL}, unit) >= 0;
+  /* A bare "8" is a forgotten unit, not eight bytes. */
+  return ends_well && bytes >= 1024 && bytes < 0x1p62 ? (int64_t)bytes : NONSENSE;
+}
+
+static int64_t parse(const variable *setting, const char *typed) {
+  word value = word_of(typed);
+  if (position_in((const char *[]){"", "auto", NULL}, value.text) >= 0) return 0;
+  if (setting->choices[0]) return position_in(setting->choices, value.text) + 1 ?: NONSENSE;
+  if (!setting->most) return parse_bytes(value.text);
+  char *end;
+  long long count = strtoll(value.text, &end, 10);
+  return !*end && count >= 1 && count <= setting->most ? count : NONSENSE;
 }
 
 static int reject(variable *setting) {
@@ -52,59 +98,53 @@ static int reject(variable *setting) {
   return 0;
 }
 
-/* 0 for auto, then the position in `choices` from 1. */
-static int read_choice(variable *setting, const char *const *choices) {
-  word value = read_word(setting->name);
-  if (means_default(&value)) return 0;
-  int position = position_in(choices, value.text);
-  return position >= 0 ? position + 1 : reject(setting);
-}
-
-static int64_t read_count(variable *setting, int64_t most) {
-  word value = read_word(setting->name);
-  if (means_default(&value)) return 0;
-  char *end;
-  long long count = strtoll(value.text, &end, 10);
-  return !*end && count >= 1 && count <= most ? count : reject(setting);
-}
-
-static int64_t read_bytes(variable *setting) {
-  word value = read_word(setting->name);
-  if (means_default(&value)) return 0;
-  char *unit;
-  locale_t plain = newlocale(LC_ALL_MASK, "C", NULL);
-  double bytes = strtod_l(value.text, &unit, plain);
-  freelocale(plain);
-  while (*unit == ' ') unit++;
-  const char *prefixes = "kmgt", *prefix = *unit ? strchr(prefixes, *unit) : NULL;
-  if (prefix) {
-    bytes *= (double)(INT64_C(1) << (10 * (prefix - prefixes + 1)));
-    unit += unit[1] == 'i' ? 2 : 1;
-  }
-  bool ends_well = position_in((const char *[]){"", "b", NULL}, unit) >= 0;
-  /* A bare "8" is a forgotten unit, not eight bytes. */
-  return ends_well && bytes >= 1024 && bytes < 0x1p62 ? (int64_t)bytes : reject(setting);
-}
-
 sl_settings sl_read_settings(void) {
-  static variable offload = {.name = "SCALIFT_OFFLOAD", .accepts = "auto, always or never"};
-  static variable backend = {.name = "SCALIFT_BACKEND", .accepts = "auto, cuda or host"};
-  static variable transport = {.name = "SCALIFT_TRANSPORT",
-                               .accepts = "auto, nccl, mpi-device or mpi-host"};
-  static variable tile = {.name = "SCALIFT_TILE", .accepts = "a whole number from 1 to 1000000"};
-  static variable memory = {.name = "SCALIFT_MEMORY",
-                            .accepts = "a size of at least 1K, such as 256K, 512M or 8G"};
-  static variable virtual_gpus = {.name = "SCALIFT_VIRTUAL_GPUS",
-                                  .accepts = "a whole number from 1 to 1024"};
-  return (sl_settings){
-      .offload = read_choice(&offload, (const char *[]){"always", "never", NULL}),
-      .backend = read_choice(&backend, (const char *[]){"cuda", "host", NULL}),
-      .transport =
-          read_choice(&transport, (const char *[]){"nccl", "mpi-device", "mpi-host", NULL}),
-      .tile = read_count(&tile, 1000000),
-      .memory = read_bytes(&memory),
-      .virtual_gpus = read_count(&virtual_gpus, 1024),
-  };
+  sl_settings settings = {0};
+  for (variable *setting = variables; setting->name; setting++) {
+    int64_t value = parse(setting, getenv(setting->name));
+    *field_of(&settings, setting) = value == NONSENSE ? reject(setting) : value;
+  }
+  return settings;
+}
+
+static const variable *find_variable(const char *name, sl_problem *problem) {
+  word wanted = word_of(name);
+  for (const variable *setting = variables; setting->name; setting++) {
+    word full = word_of(setting->name);
+    if (position_in((const char *[]){full.text, strchr(full.text, '-') + 1, NULL}, wanted.text) >=
+        0)
+      return setting;
+  }
+  sl_fail(problem, SL_INVALID,
+          "name must be offload, backend, transport, tile, memory or virtual_gpus, not \"%s\"",
+          name ?: "");
+  return NULL;
+}
+
+void sl_change_setting(sl_settings *settings, const char *name, const char *value,
+                       sl_problem *problem) {
+  const variable *setting = find_variable(name, problem);
+  if (setting && (*field_of(settings, setting) = parse(setting, value)) == NONSENSE) {
+    sl_fail(problem, SL_INVALID, "the value of %s must be %s, not \"%s\"", name, setting->accepts,
+            value);
+  }
+}
+
+void sl_show_setting(sl_settings settings, const char *name, char *text, size_t room,
+                     sl_problem *problem) {
+  const variable *setting = find_variable(name, problem);
+  if (!setting) return;
+  int64_t value = *field_of(&settings, setting);
+  char number[24];
+  snprintf(number, sizeof number, "%" PRId64, value);
+  const char *shown = value == 0            ? "auto"
+                      : setting->choices[0] ? setting->choices[value - 1]
+                                            : number;
+  if (text && strlen(shown) < room) {
+    snprintf(text, room, "%s", shown);
+  } else {
+    sl_fail(problem, SL_INVALID, "value must have room for %zu characters", strlen(shown) + 1);
+  }
 }
 
 sl_report_form sl_read_report_setting(const char **path) {
@@ -112,7 +152,7 @@ sl_report_form sl_read_report_setting(const char **path) {
                             .accepts = "0, 1 for a table, or the path of a JSON file"};
   static const char *const no[] = {"", "0", "no", "off", "false", NULL};
   static const char *const yes[] = {"1", "yes", "on", "true", NULL};
-  word value = read_word(report.name);
+  word value = word_of(getenv(report.name));
   if (position_in(no, value.text) >= 0) return SL_REPORT_NONE;
   if (position_in(yes, value.text) >= 0) return SL_REPORT_TABLE;
   if (strspn(value.text, "-0123456789") == strlen(value.text)) return reject(&report);

@@ -1,7 +1,10 @@
 /* The SCALIFT_* variables. */
 #pragma once
 
+#include <stddef.h>
 #include <stdint.h>
+
+#include "runtime/problem.h"
 
 typedef enum { SL_OFFLOAD_AUTO, SL_OFFLOAD_ALWAYS, SL_OFFLOAD_NEVER } sl_offload;
 typedef enum { SL_BACKEND_AUTO, SL_BACKEND_CUDA, SL_BACKEND_HOST } sl_backend_choice;
@@ -14,14 +17,17 @@ typedef enum {
 
 /* Zero is the default of each. */
 typedef struct {
-  sl_offload offload;
-  sl_backend_choice backend;
-  sl_transport_choice transport;
+  int64_t offload, backend, transport; /* Of the three types above. */
   int64_t tile, memory, virtual_gpus;
 } sl_settings;
 
 /* A value that makes no sense gets one message per process, and the default. */
 sl_settings sl_read_settings(void);
+/* `name` is the variable's, in any case, with or without its prefix. */
+void sl_change_setting(sl_settings *settings, const char *name, const char *value,
+                       sl_problem *problem);
+void sl_show_setting(sl_settings settings, const char *name, char *text, size_t room,
+                     sl_problem *problem);
 
 typedef enum { SL_REPORT_NONE, SL_REPORT_TABLE, SL_REPORT_JSON } sl_report_form;
 

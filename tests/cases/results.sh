@@ -70,11 +70,6 @@ both_unusual_arguments() {
   expect_report ".backend == \"$backend\""
 }
 
-both_c_api() {
-  ranks 4 test-scenarios the_api_takes_any_layout the_api_names_the_broken_rule_on_every_rank
-  expect_served scalift_gemm scalift_gesv scalift_posv
-}
-
 host_the_checks_can_fail() {
   ranks 4 test-scenarios the_checks_can_fail
   SCALIFT_OFFLOAD=never expect_failure ranks 2 scalift-tester --routine potrf --type d
@@ -85,6 +80,7 @@ cuda_device_arrays() {
   tester 4 --device --random 16
   tester 1 --device --random 32
   SCALIFT_TILE=8 tester 1 --device --random 32
+  tester 1 --device --routine gemm,symm,hemm,syrk,herk,syr2k,her2k --beta 0 --n 7,42 --k 1,2,13
   SCALIFT_OFFLOAD=auto expect_failure ranks 1 scalift-bench --device --n 2000 --routine pdgemm
   expect_lines 1 'scalift: pdgemm .* SCALIFT_OFFLOAD=always' output
 }

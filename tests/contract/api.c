@@ -1,15 +1,8 @@
 /* The C API, which has no alignment rules and reports errors itself. */
-#include <scalift.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "scenario.h"
-
-static scalift_matrix describe(scalift_grid *grid, const matrix *M) {
-  scalift_type type = (scalift_type)strcspn("sdcz", (char[]){M->type, 0});
-  return scalift_submatrix(scalift_typed_matrix(grid, type, M->data, M->desc), M->i, M->j, M->rows,
-                           M->cols);
-}
+#include "dense.h"
 
 /* Reports as the ScaLAPACK routine would. */
 static scalift_status call_eigensolver(problem *p, const scalift_matrix M[]) {
@@ -32,7 +25,10 @@ static scalift_status call_eigensolver(problem *p, const scalift_matrix M[]) {
 
 static scalift_status call_api(const char *name, scalift_grid *grid, problem *p) {
   scalift_matrix M[MOST_OPERANDS] = {{0}};
-  for (int i = 0; i < operand_count(p->routine); i++) M[i] = describe(grid, &p->operands[i]);
+  for (int i = 0; i < operand_count(p->routine); i++) {
+    M[i] = api_matrix(grid, &p->operands[i]);
+    if (p->arrays[i]) M[i].data = p->arrays[i];
+  }
   const char *o = p->options;
   p->info = 0;
   if (strcmp(name, "tranu") == 0) name = "tran";
@@ -100,8 +96,32 @@ SCENARIO(the_api_takes_any_layout) {
   }
 }
 
-#define EXPECT_INVALID(call, words) \
-  EXPECT((call) == SCALIFT_INVALID_ARGUMENT && strstr(scalift_last_error(), words))
+static void check_on_devices(const setting *s, const routine *r) {
+  problem p = plain_problem(r->name, 37, 8);
+  p.type = s->type;
+  create_problem(&p, s->blacs);
+  fill_problem(&p, s->blacs->reference_context);
+  char *before[MOST_OPERANDS] = {NULL};
+  copy_arrays(&p, before);
+  for (int i = 0; i < operand_count(r); i++)
+    p.arrays[i] = lend(s, p.operands[i].data, bytes_of(&p.operands[i]));
+  OK(call_api(r->name, s->grid, &p));
+  for (int i = 0; i < operand_count(r); i++)
+    take_back(s, p.operands[i].data, p.arrays[i], bytes_of(&p.operands[i]));
+  if (takes(r, 'f')) memset(p.spectrum.failures, 0, 37 * sizeof(int)), p.spectrum.clusters[0] = 0;
+  const char *fault = check_alone(&p, before, &(double){0});
+  if (fault) die("scalift_%s: %s", r->name, fault);
+  for (int i = 0; i < MOST_OPERANDS; i++) free(before[i]);
+  destroy_problem(&p);
+}
+
+static void check_all_on_devices(const setting *s) {
+  FOR_EACH_ROUTINE (r) {
+    if (s->on_device && s->aligned && has_type(r, s->type)) check_on_devices(s, r);
+  }
+}
+
+SCENARIO(the_api_takes_device_arrays) { in_every_setting(check_all_on_devices); }
 
 SCENARIO(the_api_names_the_broken_rule_on_every_rank) {
   scalift_grid *grid;

@@ -3,7 +3,7 @@
 
 #include <dlfcn.h>
 
-#include "scenario.h"
+#include "dense.h"
 
 SCENARIO(only_the_leader_has_a_context) {
   client_grid grid = open_grid(2, 2, 'R'), other = open_grid(4, 1, 'P');
@@ -55,4 +55,21 @@ SCENARIO(the_program_gets_the_memory_back) {
   if (world_rank() > 0) return;
   EXPECT(gpu->free_bytes() + ((size_t)1 << 30) > before);
   gpu->release(gpu->allocate(before / 10 * 9));
+}
+
+SCENARIO(a_call_waits_for_the_programs_stream) {
+  const client_gpu *gpu = load_gpu();
+  double *x = gpu->allocate(2 * sizeof *x), norm;
+  scalift_matrix X = scalift_local_matrix(SCALIFT_DOUBLE, x, 1, 1, 1);
+  OK(scalift_norm('M', X, &norm));
+  enum { THE_DEVICE, ITS_STREAM, ANOTHER_STREAM };
+  void *idle = gpu->copy_late(x, x + 1, sizeof *x);
+  for (int awaited = THE_DEVICE; awaited <= ANOTHER_STREAM; awaited++) {
+    gpu->copy(x, (double[]){1, 2}, 2 * sizeof *x);
+    void *stream = gpu->copy_late(x, x + 1, sizeof *x);
+    OK(scalift_grid_set_stream(X.grid, (void *[]){NULL, stream, idle}[awaited]));
+    OK(scalift_norm('M', X, &norm));
+    /* The third result depends on timing, so it need only be one of the two. */
+    EXPECT(norm == 2 || (awaited == ANOTHER_STREAM && norm == 1));
+  }
 }

@@ -11,6 +11,9 @@
 #include "backend/host/host.h"
 
 bool mock_allocation_fails(void);
+void mock_note_block(const void *memory, int64_t bytes, int ordinal);
+
+static int last_opened;
 
 static const char *list(sl_gpu gpus[SL_MAX_GPUS], int *count) {
   *count = 0;
@@ -30,12 +33,19 @@ static const char *open_gpu(int ordinal, sl_context **context) {
     fprintf(log, "%c\n", (char)gpus[ordinal].id);
     fclose(log);
   }
-  return sl_host_backend.open(ordinal, context);
+  return sl_host_backend.open(last_opened = ordinal, context);
 }
 
 static const char *allocate(sl_context *context, int64_t bytes, void **memory) {
-  return mock_allocation_fails() ? "the mock is out of memory"
-                                 : sl_host_backend.allocate(context, bytes, memory);
+  const char *cause = mock_allocation_fails() ? "the mock is out of memory"
+                                              : sl_host_backend.allocate(context, bytes, memory);
+  if (!cause) mock_note_block(*memory, bytes, last_opened);
+  return cause;
+}
+
+static void release(sl_context *context, void *memory) {
+  mock_note_block(memory, 0, 0);
+  sl_host_backend.release(context, memory);
 }
 
 static const char *pin(sl_context *context, void *memory, int64_t bytes) {
@@ -60,6 +70,7 @@ __attribute__((constructor)) static void disguise(void) {
   mock_backend.list = list;
   mock_backend.open = open_gpu;
   mock_backend.allocate = allocate;
+  mock_backend.release = release;
   mock_backend.pin = pin;
   mock_backend.submit = submit;
 }

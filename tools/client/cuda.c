@@ -52,6 +52,19 @@ static size_t free_bytes(void) {
 
 static void reset(void) { CHECK(cudaDeviceReset()); }
 
+static void linger(void *unused) {
+  (void)unused;
+  nanosleep(&(struct timespec){.tv_nsec = 200000000}, NULL);
+}
+
+static void *copy_late(void *to, const void *from, size_t bytes) {
+  cudaStream_t stream;
+  CHECK(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+  CHECK(cudaLaunchHostFunc(stream, linger, NULL));
+  CHECK(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, stream));
+  return stream;
+}
+
 static void bus_rates(double *in, double *out) {
   size_t bytes = (size_t)256 << 20;
   void *ends[2] = {NULL, allocate(bytes)};
@@ -374,5 +387,24 @@ static double vendor_seconds(const char *routine, char type, const char *options
   return best;
 }
 
-__attribute__((visibility("default"))) const client_gpu scalift_client_gpu = {
-    name, allocate, release, copy, free_bytes, reset, bus_rates, vendor_seconds};
+static double loop_seconds(int count, const int *const sizes[3], void *const *const arrays[3],
+                           int repeats) {
+  cublasHandle_t blas;
+  CHECK(cublasCreate(&blas));
+  double one = 1, zero = 0, best = INFINITY;
+  for (int run = 0; run <= repeats; run++) {
+    double start = finished_at();
+    for (int i = 0; i < count; i++) {
+      int m = sizes[0][i], n = sizes[1][i], k = sizes[2][i];
+      CHECK(cublasDgemm(blas, CUBLAS_OP_N, CUBLAS_OP_N, m, n, k, &one, arrays[0][i], m,
+                        arrays[1][i], k, &zero, arrays[2][i], m));
+    }
+    best = fmin(best, finished_at() - start);
+  }
+  CHECK(cublasDestroy(blas));
+  return best;
+}
+
+__attribute__((visibility("default")))
+const client_gpu scalift_client_gpu = {name,  allocate,  release,   copy,           free_bytes,
+                                       reset, copy_late, bus_rates, vendor_seconds, loop_seconds};

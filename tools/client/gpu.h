@@ -13,12 +13,18 @@ typedef struct {
   void (*copy)(void *to, const void *from, size_t bytes);
   size_t (*free_bytes)(void);
   void (*reset)(void);
+  /* Returns a new stream, on which a copy to the device starts after a fifth of a second. */
+  void *(*copy_late)(void *to, const void *from, size_t bytes);
   /* Bytes per second between pinned memory and the GPU. */
   void (*bus_rates)(double *in, double *out);
   /* The quickest of `repeats` runs of the vendor's routine on n x n random matrices on the GPU, or
    * NaN if it has none. Solvers have k right sides. */
   double (*vendor_seconds)(const char *routine, char type, const char *options, int n, int k,
                            int repeats);
+  /* The same for a loop of products in double precision. `sizes` has m, n and k, and `arrays` A, B
+   * and C, for each in turn. */
+  double (*loop_seconds)(int count, const int *const sizes[3], void *const *const arrays[3],
+                         int repeats);
 } client_gpu;
 
 /* NULL if the build has no CUDA, or the machine no GPU. */

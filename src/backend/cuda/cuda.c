@@ -127,8 +127,10 @@ static const char *submit(sl_context *context, sl_stream stream, const sl_task *
     case SL_ADD:
     case SL_FILL:
     case SL_NORMS:
+    case SL_RANDOM:
     case SL_GATHER_ROWS:
     case SL_SCATTER_ROWS: return cause_of(sl_cuda_launch(native, task));
+    case SL_GEMM_BATCH: return cause_of(sl_cuda_launch_batch(native, task));
     case SL_GETRF:
     case SL_HEEV:
     case SL_POTRF: return sl_cuda_solver(context, task);
@@ -157,7 +159,9 @@ static const char *query(sl_context *context, sl_event event, bool *passed) {
   return state == cudaErrorNotReady ? NULL : cause_of(state);
 }
 
-static const char *synchronize(sl_context *context) { return ON(context, cudaDeviceSynchronize()); }
+static const char *synchronize(sl_context *context, void *stream) {
+  return ON(context, stream ? cudaStreamSynchronize(stream) : cudaDeviceSynchronize());
+}
 
 static void *native_stream(sl_context *context, sl_stream stream) {
   select_device(context);

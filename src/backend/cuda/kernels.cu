@@ -1,59 +1,11 @@
-#include "backend/cuda/kernels.h"
+#include <curand_kernel.h>
+
+#include "backend/cuda/numbers.cuh"
 
 namespace {
 
 /* A block of threads takes patches of this many rows, a thread each, and columns. */
 constexpr int patch_rows = 256, patch_cols = 16;
-
-/* Aligned like its parts, since that is all that a caller's array promises. */
-template <typename Real>
-struct complex_number {
-  Real re = 0, im = 0;
-};
-
-template <typename T>
-__device__ T conjugate(T x) {
-  return x;
-}
-
-template <typename Real>
-__device__ complex_number<Real> conjugate(complex_number<Real> x) {
-  return {x.re, -x.im};
-}
-
-template <typename T>
-__device__ T times(sl_scalar factor, T x) {
-  return T(factor.re) * x;
-}
-
-/* A factor of 1 is not multiplied by, which would turn an infinite number into NaN. */
-template <typename Real>
-__device__ complex_number<Real> times(sl_scalar factor, complex_number<Real> x) {
-  if (sl_is_one(factor)) return x;
-  Real re = Real(factor.re), im = Real(factor.im);
-  return {re * x.re - im * x.im, re * x.im + im * x.re};
-}
-
-template <typename Real>
-__device__ complex_number<Real> operator+(complex_number<Real> x, complex_number<Real> y) {
-  return {x.re + y.re, x.im + y.im};
-}
-
-template <typename T>
-__device__ double magnitude(double factor, T x) {
-  return fabs(factor * x);
-}
-template <typename Real>
-__device__ double magnitude(double factor, complex_number<Real> x) {
-  return hypot(factor * x.re, factor * x.im);
-}
-
-/* y = alpha x + beta y, reading neither if its factor is zero. */
-template <typename T>
-__device__ void update(sl_scalar alpha, const T &x, bool conjugated, sl_scalar beta, T &y) {
-  T sum = sl_is_zero(alpha) ? T{} : times(alpha, conjugated ? conjugate(x) : x);
-  y = sl_is_zero(beta) ? sum : sum + times(beta, y);
-}
 
 template <typename T>
 __device__ T &element(const sl_block &block, int64_t row, int64_t col) {
@@ -95,6 +47,19 @@ __global__ void fill(sl_band band, sl_scalar value, sl_scalar beta, sl_block c) 
   for_each_patch(c.rows, c.cols, [&](int64_t row, int64_t col, int count) {
     for (int64_t j = col; j < col + count && row < c.rows; j++) {
       if (contains(band, row, j)) update(value, T{1}, false, beta, element<T>(c, row, j));
+    }
+  });
+}
+
+/* Each column is one of Philox's subsequences, and each element four words of it. */
+__global__ void fill_at_random(sl_random how, sl_block c) {
+  for_each_patch(c.rows, c.cols, [&](int64_t row, int64_t col, int count) {
+    for (int64_t j = col; j < col + count && row < c.rows; j++) {
+      curandStatePhilox4_32_10_t state;
+      curand_init(how.seed, sl_global_of(how.cols, j), 4 * sl_global_of(how.rows, row), &state);
+      uint4 drawn = curand4(&state);
+      const uint32_t words[] = {drawn.x, drawn.y, drawn.z, drawn.w};
+      sl_set_element(c.type, c.data, row + j * c.ld, sl_uniform(c.type, words));
     }
   });
 }
@@ -172,6 +137,8 @@ void launch(cudaStream_t stream, const sl_task &task) {
   } else if (task.kernel == SL_NORMS) {
     norms<T><<<unsigned(task.c.rows), patch_rows, 0, stream>>>(
         task.measure, task.alpha.re, task.a, reinterpret_cast<double *>(task.c.data));
+  } else if (task.kernel == SL_RANDOM) {
+    fill_at_random<<<blocks_for(task.c), patch_rows, 0, stream>>>(task.random, task.c);
   } else if (task.kernel == SL_FILL) {
     fill<T>
         <<<blocks_for(task.c), patch_rows, 0, stream>>>(task.band, task.alpha, task.beta, task.c);
@@ -186,11 +153,6 @@ void launch(cudaStream_t stream, const sl_task &task) {
 }  // namespace
 
 cudaError_t sl_cuda_launch(cudaStream_t stream, const sl_task *task) {
-  switch (task->kernel == SL_NORMS ? task->a.type : task->c.type) {
-    case SL_FLOAT: launch<float>(stream, *task); break;
-    case SL_DOUBLE: launch<double>(stream, *task); break;
-    case SL_COMPLEX_FLOAT: launch<complex_number<float>>(stream, *task); break;
-    default: launch<complex_number<double>>(stream, *task); break;
-  }
-  return cudaGetLastError();
+  return launch_as(task->kernel == SL_NORMS ? task->a.type : task->c.type,
+                   [&](auto zero) { launch<decltype(zero)>(stream, *task); });
 }

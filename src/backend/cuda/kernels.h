@@ -10,6 +10,7 @@ extern "C" {
 #include "backend/backend.h"
 
 cudaError_t sl_cuda_launch(cudaStream_t stream, const sl_task *task);
+cudaError_t sl_cuda_launch_batch(cudaStream_t stream, const sl_task *task);
 
 #ifdef __cplusplus
 }

@@ -61,6 +61,28 @@ void sl_host_gemm(const sl_task *task) {
    a.data, INTEGER(a.ld), b.data, INTEGER(b.ld), &beta, c.data, INTEGER(c.ld), 1, 1);
 }
 
+static sl_block sized(sl_block block, const void *data, int64_t rows, int64_t cols, int64_t ld) {
+  block.data = (char *)data;
+  block.rows = block.transposed ? cols : rows;
+  block.cols = block.transposed ? rows : cols;
+  block.ld = ld;
+  return block;
+}
+
+void sl_host_gemm_batch(const sl_task *task) {
+  for (int i = 0; i < task->batch.count; i++) {
+    sl_batch_item item = task->batch.items[i];
+    sl_task one = *task;
+    one.kernel = SL_GEMM;
+    one.band = SL_WHOLE;
+    one.a = sized(task->a, item.a, item.m, item.k, item.lda);
+    one.b = sized(task->b, item.b, item.k, item.n, item.ldb);
+    one.c = sized(task->c, item.c, item.m, item.n, item.ldc);
+    if (item.k == 0) one.alpha = SL_ZERO, one.a = one.c;
+    if (item.m > 0 && item.n > 0) (item.k > 0 ? sl_host_gemm : sl_host_add)(&one);
+  }
+}
+
 void sl_host_rank_k(const sl_task *task) {
   sl_block a = task->a, c = task->c;
   sl_typed_scalar alpha = sl_typed(c.type, task->alpha), beta = sl_typed(c.type, task->beta);
@@ -86,8 +108,45 @@ void sl_host_triangular(const sl_task *task) {
    1);
 }
 
+static sl_block part_of(sl_block block, int64_t row, int64_t col, int64_t rows, int64_t cols) {
+  return sized(block, block.data + (row + col * block.ld) * sl_size_of(block.type), rows, cols,
+               block.ld);
+}
+
+/* LAPACK has none. Each step takes as many columns as it has done since the last larger step, which
+ * is the recursive algorithm as a loop. */
+static void lu_without_pivots(sl_block A) {
+  for (int64_t done = 1; done < A.rows; done++) {
+    int64_t width = done & -done, first = done - width, next = sl_min(width, A.rows - done);
+    sl_block A11 = part_of(A, first, first, width, width),
+             A12 = part_of(A, first, done, width, next), A21 = part_of(A, done, first, next, width);
+    sl_host_triangular(&(sl_task){.kernel = SL_TRSM,
+                                  .a = A11,
+                                  .c = A12,
+                                  .alpha = SL_ONE,
+                                  .triangle = SL_LOWER,
+                                  .diagonal = SL_UNIT});
+    sl_host_triangular(&(sl_task){.kernel = SL_TRSM,
+                                  .a = A11,
+                                  .c = A21,
+                                  .alpha = SL_ONE,
+                                  .triangle = SL_UPPER,
+                                  .on_right = true});
+    sl_host_gemm(&(sl_task){.kernel = SL_GEMM,
+                            .a = A21,
+                            .b = A12,
+                            .c = part_of(A, done, done, next, next),
+                            .alpha = SL_MINUS_ONE,
+                            .beta = SL_ONE});
+  }
+}
+
 void sl_host_getrf(const sl_task *task) {
   sl_block c = task->c;
+  if (!task->indices) {
+    lu_without_pivots(c);
+    return;
+  }
   int *pivots = task->work;
   FUNCTION(task, in, in, void *, in, int *, int *)
   (INTEGER(c.rows), INTEGER(c.cols), c.data, INTEGER(c.ld), pivots, task->info);

@@ -33,6 +33,8 @@ static void (*const kernels[SL_KERNEL_COUNT])(const sl_task *) = {
     [SL_GETRF] = sl_host_getrf,
     [SL_POTRF] = sl_host_potrf,
     [SL_NORMS] = sl_host_norms,
+    [SL_RANDOM] = sl_host_random,
+    [SL_GEMM_BATCH] = sl_host_gemm_batch,
     [SL_HEEV] = sl_host_heev,
 };
 
@@ -102,7 +104,8 @@ static const char *query(sl_context *context, sl_event event, bool *passed) {
   return NULL;
 }
 
-static const char *synchronize(sl_context *context) {
+static const char *synchronize(sl_context *context, void *native_stream) {
+  (void)native_stream;
   if (context->queues) sl_queues_drain(context->queues);
   return NULL;
 }

@@ -49,6 +49,30 @@ void sl_host_norms(const sl_task *task) {
   }
 }
 
+/* Philox4x32-10, which cuRAND gives the GPU. It replaces a counter by its random words. */
+static void philox(uint64_t seed, uint32_t words[4]) {
+  uint32_t key[] = {(uint32_t)seed, (uint32_t)(seed >> 32)};
+  for (int round = 0; round < 10; round++, key[0] += 0x9e3779b9U, key[1] += 0xbb67ae85U) {
+    uint64_t first = UINT64_C(0xd2511f53) * words[0], second = UINT64_C(0xcd9e8d57) * words[2];
+    words[0] = (uint32_t)(second >> 32) ^ words[1] ^ key[0];
+    words[1] = (uint32_t)second;
+    words[2] = (uint32_t)(first >> 32) ^ words[3] ^ key[1];
+    words[3] = (uint32_t)first;
+  }
+}
+
+void sl_host_random(const sl_task *task) {
+  sl_block c = task->c;
+  for (int64_t j = 0; j < c.cols; j++) {
+    uint32_t col = (uint32_t)sl_global_of(task->random.cols, j);
+    for (int64_t i = 0; i < c.rows; i++) {
+      uint32_t words[] = {(uint32_t)sl_global_of(task->random.rows, i), 0, col, 0};
+      philox(task->random.seed, words);
+      sl_set_element(c.type, element(c, i, j), 0, sl_uniform(c.type, words));
+    }
+  }
+}
+
 void sl_host_gather_rows(const sl_task *task) {
   size_t size = (size_t)sl_size_of(task->c.type);
   for (int64_t j = 0; j < task->c.cols; j++) {

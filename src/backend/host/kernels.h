@@ -6,12 +6,14 @@
 void sl_host_add(const sl_task *task);
 void sl_host_fill(const sl_task *task);
 void sl_host_norms(const sl_task *task);
+void sl_host_random(const sl_task *task);
 void sl_host_gather_rows(const sl_task *task);
 void sl_host_scatter_rows(const sl_task *task);
 
 /* Finds the BLAS and LAPACK that the tasks below call. NULL, or the cause. */
 const char *sl_host_find_blas(void);
 void sl_host_gemm(const sl_task *task);
+void sl_host_gemm_batch(const sl_task *task);
 void sl_host_rank_k(const sl_task *task);
 void sl_host_rank_2k(const sl_task *task);
 void sl_host_triangular(const sl_task *task);

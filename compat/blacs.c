@@ -1,0 +1,39 @@
+#include "blacs.h"
+
+#include <stdint.h>
+
+#include "runtime/symbols.h"
+
+/* Weak, so that the linker exports them from a program that has a static BLACS. */
+extern void blacs_gridinfo_(const void *context, void *rows, void *cols, void *row, void *col)
+    __attribute__((weak));
+extern void blacs_get_(const int *context, const int *what, int *value) __attribute__((weak));
+
+static struct {
+  blacs_kind kind;
+  __typeof__(blacs_gridinfo_) *gridinfo;
+  __typeof__(blacs_get_) *get;
+} blacs;
+
+blacs_kind find_blacs(void) {
+  if (blacs.kind != NO_BLACS) return blacs.kind;
+  blacs.gridinfo =
+      blacs_gridinfo_ ?: (__typeof__(blacs.gridinfo))sl_find_function("blacs_gridinfo_", &blacs);
+  blacs.get = blacs_get_ ?: (__typeof__(blacs.get))sl_find_function("blacs_get_", &blacs);
+  if (!blacs.gridinfo || !blacs.get) return NO_BLACS;
+  /* For context -1 it answers -1, in as many bytes as its integers have. */
+  int64_t no_context = -1, answers[4] = {0};
+  blacs.gridinfo(&no_context, &answers[0], &answers[1], &answers[2], &answers[3]);
+  return blacs.kind = answers[0] == -1 ? BLACS_WITH_WIDE_INTEGERS : USABLE_BLACS;
+}
+
+bool find_place(int context, int shape[2], int place[2]) {
+  blacs.gridinfo(&context, &shape[0], &shape[1], &place[0], &place[1]);
+  return place[0] >= 0 && place[0] < shape[0] && place[1] >= 0 && place[1] < shape[1];
+}
+
+MPI_Comm communicator_of(int context) {
+  int communicator;
+  blacs.get(&context, &(int){10}, &communicator);
+  return MPI_Comm_f2c(communicator);
+}

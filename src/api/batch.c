@@ -1,0 +1,228 @@
+/* Batches of products on one rank. Their lists are read and checked on the host, and go back as one
+ * list of items. */
+#include <stdlib.h>
+
+#include "api/arguments.h"
+#include "api/memory.h"
+#include "backend/driver.h"
+
+/* Of the temporary, unless one item needs more. It then stays with the device between calls. */
+#define MOST_SEGMENT_BYTES (INT64_C(192) << 20)
+
+/* Size lists, and then matrix lists. */
+enum { M, N, K, P, SIZE_LISTS };
+enum { OF_A, OF_B, OF_C, OF_X, MATRIX_LISTS };
+
+typedef struct {
+  char ops[2];
+  sl_scalar alpha, beta;
+  sl_batch_item *items;
+} stage;
+
+typedef struct {
+  sl_call call; /* First, so that its callbacks find the rest. */
+  int count, stage_count, segment;
+  bool t_on_right;
+  const int *sizes[SIZE_LISTS];
+  scalift_batch matrices[MATRIX_LISTS];
+  stage stages[2];
+  void *copies[SIZE_LISTS + 2 * MATRIX_LISTS];
+  int copy_count;
+} batch_call;
+
+static const void *copy_list(batch_call *batch, const char *name, const void *list, size_t size) {
+  sl_problem *problem = &batch->call.problem;
+  if (!list) sl_fail(problem, SL_INVALID, "%s must not be NULL", name);
+  void *copy = batch->copies[batch->copy_count++] = sl_new_array(batch->count, size, problem);
+  if (sl_ok(problem))
+    sl_copy_anywhere(copy, list, (size_t)batch->count * size, sl_grid_of(&batch->call)->stream,
+                     problem);
+  return copy;
+}
+
+static void copy_lists(batch_call *batch) {
+  static const char *const sizes[] = {"m", "n", "k", "p"};
+  static const char *const lists[][2] = {
+      {"A.data", "A.ld"}, {"B.data", "B.ld"}, {"C.data", "C.ld"}, {"X.data", "X.ld"}};
+  for (int i = 0; i < 2 + batch->stage_count; i++) {
+    batch->sizes[i] = copy_list(batch, sizes[i], batch->sizes[i], sizeof(int));
+    batch->matrices[i].data =
+        copy_list(batch, lists[i][0], batch->matrices[i].data, sizeof(void *));
+    batch->matrices[i].ld = copy_list(batch, lists[i][1], batch->matrices[i].ld, sizeof(int));
+  }
+}
+
+typedef struct {
+  void *data;
+  int ld;
+} operand;
+
+static operand checked(batch_call *batch, int list, int index, char op, int rows, int cols,
+                       bool is_used) {
+  sl_call *call = &batch->call;
+  operand given = {batch->matrices[list].data[index], batch->matrices[list].ld[index]};
+  const char *rule = NULL;
+  if (given.ld < sl_max(op == 'N' ? rows : cols, 1))
+    rule = "needs a leading dimension of at least 1, and at least its rows";
+  if (is_used && rows > 0 && cols > 0) {
+    if (!given.data) rule = "must not be NULL";
+    /* Asking about every pointer would take longer than the products. */
+    if (given.data && list == OF_C && call->does_nothing)
+      call->operands[SL_A].gpu = sl_gpu_of_pointer(given.data);
+    call->does_nothing &= list != OF_C;
+  }
+  if (rule) sl_fail(&call->problem, SL_INVALID, "%c of item %d %s", "ABCX"[list], index + 1, rule);
+  return given;
+}
+
+static void set_item(batch_call *batch, int which, int index, const int sizes[3],
+                     const operand abc[3]) {
+  stage *s = &batch->stages[which];
+  int k = sl_is_zero(s->alpha) ? 0 : sizes[K];
+  s->items[index] = (sl_batch_item){abc[0].data, abc[1].data, abc[2].data, sizes[M], sizes[N],
+                                    k,           abc[0].ld,   abc[1].ld,   abc[2].ld};
+  batch->call.cost.flops += 2.0 * sizes[M] * sizes[N] * k;
+}
+
+/* T is left without an address. */
+static void list_second_product(batch_call *batch, int i, operand T) {
+  const stage *second = &batch->stages[1];
+  bool right = batch->t_on_right, plain = second->ops[right] == 'N';
+  int rows = batch->sizes[plain ? M : N][i], cols = batch->sizes[plain ? N : M][i],
+      p = batch->sizes[P][i];
+  const int sizes[] = {right ? p : rows, right ? cols : p, right ? rows : cols};
+  bool is_read = !sl_is_zero(second->alpha) && rows > 0 && cols > 0;
+  operand X =
+      checked(batch, OF_X, i, second->ops[!right], right ? p : cols, right ? rows : p, is_read);
+  operand C = checked(batch, OF_C, i, 'N', sizes[M], sizes[N], true);
+  set_item(batch, 1, i, sizes, (const operand[]){right ? X : T, right ? T : X, C});
+}
+
+static void list_item(batch_call *batch, int i) {
+  for (int list = 0; list < 2 + batch->stage_count; list++) {
+    if (batch->sizes[list][i] < 0)
+      sl_fail(&batch->call.problem, SL_INVALID, "%c of item %d must not be negative", "mnkp"[list],
+              i + 1);
+  }
+  const stage *first = &batch->stages[0];
+  int m = batch->sizes[M][i], n = batch->sizes[N][i], k = batch->sizes[K][i];
+  bool is_read = !sl_is_zero(first->alpha) && m > 0 && n > 0;
+  operand A = checked(batch, OF_A, i, first->ops[0], m, k, is_read),
+          B = checked(batch, OF_B, i, first->ops[1], k, n, is_read);
+  operand result = batch->stage_count == 1 ? checked(batch, OF_C, i, 'N', m, n, true)
+                                           : (operand){NULL, (int)sl_max(m, 1)};
+  set_item(batch, 0, i, (const int[]){m, n, k}, (const operand[]){A, B, result});
+  if (batch->stage_count == 2) list_second_product(batch, i, result);
+}
+
+static sl_block flags_of(sl_type type, char op) {
+  return (sl_block){
+      .type = type, .transposed = op != 'N', .conjugated = op == 'C' && sl_is_complex(type)};
+}
+
+static void submit_stage(batch_call *batch, const stage *s, int first, int end) {
+  sl_job *job = &batch->call.job;
+  sl_type type = sl_type_of(&batch->call);
+  sl_buffer items = sl_take(job, (end - first) * (int64_t)sizeof *s->items);
+  sl_task task = {.kernel = SL_GEMM_BATCH,
+                  .a = flags_of(type, s->ops[0]),
+                  .b = flags_of(type, s->ops[1]),
+                  .c = {.type = type},
+                  .alpha = s->alpha,
+                  .beta = s->beta,
+                  .batch = {(const sl_batch_item *)items.data, end - first}};
+  for (int i = first; i < end; i++) {
+    task.c.rows = sl_max(task.c.rows, s->items[i].m);
+    task.c.cols = sl_max(task.c.cols, s->items[i].n);
+  }
+  sl_write(job->device, SL_UPDATE, items.data, s->items + first, items.bytes);
+  if (task.c.rows > 0 && task.c.cols > 0) sl_submit(job->device, SL_UPDATE, &task);
+}
+
+/* Gives the items from `first` on a place for their T, for as long as there is room. Returns the
+ * end. */
+static int lay_out_segment(batch_call *batch, int first) {
+  sl_job *job = &batch->call.job;
+  int64_t limit = sl_grid_of(&batch->call)->settings.memory,
+          room = limit ? sl_min(limit / 2, MOST_SEGMENT_BYTES) : MOST_SEGMENT_BYTES;
+  int end = first;
+  for (; end < batch->count && (batch->segment == 0 || end - first < batch->segment); end++) {
+    sl_batch_item *product = &batch->stages[0].items[end], *use = &batch->stages[1].items[end];
+    int64_t bytes = (int64_t)product->m * product->n * sl_size_of(sl_type_of(&batch->call));
+    if (end > first && job->on_device.used + bytes > room) break;
+    *(batch->t_on_right ? &use->b : &use->a) = product->c = sl_take(job, sl_max(bytes, 1)).data;
+  }
+  return end;
+}
+
+static void run(sl_call *call) {
+  batch_call *batch = (batch_call *)call;
+  for (int first = 0, end; first < batch->count; first = end) {
+    sl_mark mark = sl_mark_memory(&call->job);
+    end = batch->stage_count == 1 ? batch->count : lay_out_segment(batch, first);
+    for (int i = 0; i < batch->stage_count; i++) submit_stage(batch, &batch->stages[i], first, end);
+    sl_join(&call->job, mark);
+  }
+}
+
+static void serve(sl_call *call, sl_usage *usage) {
+  batch_call *batch = (batch_call *)call;
+  sl_require(call, (unsigned)sl_type_of(call) < SL_TYPE_COUNT, "type must be one of the four");
+  sl_require(call, batch->count >= 0, "count must not be negative");
+  if (!sl_ok(&call->problem) || batch->count == 0) return;
+  copy_lists(batch);
+  for (int i = 0; i < batch->stage_count; i++)
+    batch->stages[i].items = sl_new_array(batch->count, sizeof(sl_batch_item), &call->problem);
+  call->does_nothing = true;
+  for (int i = 0; i < batch->count && sl_ok(&call->problem); i++) list_item(batch, i);
+  if (sl_ok(&call->problem)) sl_serve_where_it_lies(call, usage);
+  for (int i = 0; i < batch->copy_count; i++) free(batch->copies[i]);
+  for (int i = 0; i < batch->stage_count; i++) free(batch->stages[i].items);
+}
+
+static scalift_status execute(batch_call *batch, scalift_type type, char trans_a, char trans_b,
+                              scalift_scalar alpha, scalift_scalar beta) {
+  sl_call *call = &batch->call;
+  if (!(call->matrices[SL_A].grid = scalift_local_grid()))
+    return sl_refuse(call->name, "call it between MPI_Init and MPI_Finalize");
+  call->matrices[SL_A].type = type;
+  call->serve = serve;
+  call->run = run;
+  batch->stages[0].ops[0] = sl_option(call, "trans_a", trans_a, "NTC");
+  batch->stages[0].ops[1] = sl_option(call, "trans_b", trans_b, "NTC");
+  batch->stages[0].alpha = sl_scalar_of(call, alpha);
+  batch->stages[batch->stage_count - 1].beta = sl_scalar_of(call, beta);
+  return sl_execute(call);
+}
+
+scalift_status scalift_gemm_batched(scalift_type type, int count, char trans_a, char trans_b,
+                                    const int *m, const int *n, const int *k, scalift_scalar alpha,
+                                    scalift_batch A, scalift_batch B, scalift_scalar beta,
+                                    scalift_batch C) {
+  batch_call batch = {.call.name = __func__,
+                      .count = count,
+                      .stage_count = 1,
+                      .sizes = {m, n, k},
+                      .matrices = {A, B, C}};
+  return execute(&batch, type, trans_a, trans_b, alpha, beta);
+}
+
+scalift_status scalift_gemm2_batched(scalift_type type, int count, char trans_a, char trans_b,
+                                     const int *m, const int *n, const int *k, scalift_scalar alpha,
+                                     scalift_batch A, scalift_batch B, char side, char trans_t,
+                                     char trans_x, const int *p, scalift_scalar gamma,
+                                     scalift_batch X, scalift_scalar beta, scalift_batch C,
+                                     int segment) {
+  batch_call batch = {.call = {.name = __func__, .matrices = {{.type = type}}},
+                      .count = count,
+                      .stage_count = 2,
+                      .segment = segment,
+                      .sizes = {m, n, k, p},
+                      .matrices = {A, B, C, X}};
+  sl_require(&batch.call, segment >= 0, "segment must not be negative");
+  batch.t_on_right = sl_option(&batch.call, "side", side, "LR") == 'R';
+  batch.stages[1].ops[batch.t_on_right] = sl_option(&batch.call, "trans_t", trans_t, "NTC");
+  batch.stages[1].ops[!batch.t_on_right] = sl_option(&batch.call, "trans_x", trans_x, "NTC");
+  batch.stages[1].alpha = sl_scalar_of(&batch.call, gamma);
+  return execute(&batch, type, trans_a, trans_b, alpha, beta);
+}

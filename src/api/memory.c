@@ -1,0 +1,92 @@
+/* Device memory for programs that use no CUDA of their own. */
+#include "api/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "api/call.h"
+#include "backend/driver.h"
+#include "backend/modules.h"
+#include "comm/survey.h"
+
+/* The GPU that this rank leads, or else one of those that it sees. -1 if there is none. */
+static int my_gpu(const sl_grid *grid) {
+  if (!grid->survey.on_gpus) return -1;
+  int member = sl_member_of(grid, grid->rank), count = 0;
+  if (member >= 0) return grid->survey.leaders[member].ordinal;
+  sl_gpu gpus[SL_MAX_GPUS];
+  const sl_backend *cuda = sl_load_cuda(&(sl_problem){0});
+  if (cuda) cuda->list(gpus, &count);
+  return count > 0 ? grid->rank % count : -1;
+}
+
+static void *allocate_on(int gpu, size_t bytes, sl_problem *problem) {
+  void *memory = NULL;
+  if (gpu < 0) {
+    if (!(memory = malloc(bytes ?: 1)))
+      sl_fail(problem, SL_NO_MEMORY, "cannot allocate %zu bytes of host memory", bytes);
+    return memory;
+  }
+  const sl_backend *cuda = sl_load_cuda(problem);
+  sl_device *device = cuda ? sl_open_device(cuda, gpu, problem) : NULL;
+  if (device && !(memory = sl_allocate(device, (int64_t)bytes))) *problem = device->problem;
+  return memory;
+}
+
+scalift_status scalift_allocate(scalift_grid *grid, size_t bytes, void **memory) {
+  if (!grid) return sl_refuse(__func__, "grid must not be NULL");
+  sl_problem problem = {0};
+  void *callers_context = sl_current_gpu_context(), *mine = NULL;
+  if (!memory) sl_fail(&problem, SL_INVALID, "memory must not be NULL");
+  if (bytes > (size_t)SL_FAR) sl_fail(&problem, SL_NO_MEMORY, "cannot allocate %zu bytes", bytes);
+  if (sl_agree(grid, &problem) && sl_survey_grid(grid, true, -1, &problem)) {
+    mine = allocate_on(my_gpu(grid), bytes, &problem);
+    sl_agree(grid, &problem);
+  }
+  sl_restore_gpu_context(callers_context);
+  if (sl_ok(&problem) && memory) {
+    *memory = mine;
+  } else {
+    scalift_free(mine);
+  }
+  return sl_status_of(__func__, &problem);
+}
+
+void scalift_free(void *memory) {
+  int gpu = sl_gpu_of_pointer(memory);
+  if (gpu < 0) {
+    free(memory);
+    return;
+  }
+  void *callers_context = sl_current_gpu_context();
+  sl_device *device = sl_open_gpu_of_array(gpu, NULL, &(sl_problem){0});
+  if (device) sl_release(device, memory);
+  sl_restore_gpu_context(callers_context);
+}
+
+void sl_copy_anywhere(void *to, const void *from, size_t bytes, void *stream, sl_problem *problem) {
+  int gpus[] = {sl_gpu_of_pointer(to), sl_gpu_of_pointer(from)};
+  sl_device *device = NULL;
+  for (int i = 0; i < 2; i++) {
+    if (gpus[i] >= 0) device = sl_open_gpu_of_array(gpus[i], stream, problem);
+  }
+  if (!sl_ok(problem)) return;
+  if (!device) {
+    memmove(to, from, bytes);
+    return;
+  }
+  sl_copy(device, SL_HOLDER, to, from, (int64_t)bytes);
+  sl_finish(device, SL_HOLDER);
+  *problem = device->problem;
+}
+
+scalift_status scalift_copy(void *to, const void *from, size_t bytes) {
+  if (bytes == 0) return SCALIFT_OK;
+  if (!to || !from)
+    return sl_refuse(__func__, to ? "from must not be NULL" : "to must not be NULL");
+  sl_problem problem = {0};
+  void *callers_context = sl_current_gpu_context();
+  sl_copy_anywhere(to, from, bytes, NULL, &problem);
+  sl_restore_gpu_context(callers_context);
+  return sl_status_of(__func__, &problem);
+}

@@ -1,0 +1,68 @@
+# shellcheck shell=bash disable=SC2154  # run-case sets the variables
+# Scalift as other projects get it.
+
+quietly() { "$@" >log 2>&1 || fail "$* said: $(<log)"; }
+
+# build_user_project CMAKE_FLAG...
+build_user_project() {
+  mkdir -p user/client
+  cp "$source"/tests/{package/*,linking/plain_client.c} "$source"/examples/device_{solve.c,cholesky.f90} user
+  cp "$source/tools/client/grid.h" user/client
+  quietly cmake -S user -B user/build "$@"
+  quietly cmake --build user/build --parallel 2 --target from-c from-cxx from-fortran relinked
+}
+
+run_user_programs() {
+  for program in from-c from-cxx from-fortran relinked; do
+    ranks 4 user/build/$program
+    expect_report '[.routines[].served] | add > 0'
+  done
+  expect_served pdgemm
+}
+
+host_installed_package() {
+  command -v pkg-config || skip "there is no pkg-config"
+  quietly cmake --install "$build" --prefix first
+  mv first "moved prefix" && ln -s "moved prefix" moved
+  if grep -rlF -e "$scratch/first" -e "$build" "moved prefix"/{include,lib/cmake,lib/pkgconfig}; then fail "absolute paths"; fi
+  build_user_project -DCMAKE_PREFIX_PATH="$scratch/moved prefix" -DSCALAPACK=scalapack-openmpi
+  run_user_programs
+  for library in scalift{,_scalapack,_fortran}; do
+    readelf -d "moved/lib/lib$library.so" | grep -F "soname: [lib$library.so.0]"
+  done
+
+  export PKG_CONFIG_PATH=$scratch/moved/lib/pkgconfig
+  local flags
+  for row in mpicc:triangular_add.c:scalift mpifort:device_cholesky.f90:scalift-fortran mpifort:solve.f90:scalift-scalapack; do
+    IFS=: read -r compiler file package <<<"$row"
+    read -ra flags < <(pkg-config --cflags --libs "$package")
+    "$compiler" -Wl,--as-needed "$source/examples/$file" "${flags[@]}" -lscalapack-openmpi
+    ranks 4 ./a.out 200
+    expect_report '[.routines[].served] | add > 0'
+  done
+}
+
+host_archive_and_debian_package() {
+  quietly cpack --config "$build/CPackConfig.cmake" -B packages
+  tar tf packages/scalift-*.tar.gz >listing
+  dpkg-deb -c packages/scalift_*.deb >>listing
+  expect_lines 6 '/(lib/libscalift_scalapack.so.0|include/scalift.mod|bin/scalift-run)( ->.*)?$' listing
+  dpkg-deb -f packages/scalift_*.deb Depends >depends
+  expect_lines 1 'libopenmpi' depends
+}
+
+host_fetched_and_built_with_mpich() {
+  command -v mpicc.mpich || skip "MPICH is not installed"
+  mkdir repository
+  cp -r "$source"/{CMakeLists.txt,LICENSE,cmake,compat,fortran,include,src,tools} repository
+  git -C repository init -qb main
+  git -C repository add .
+  git -C repository -c user.name=test -c user.email=test@localhost commit -qm copy
+  build_user_project -DSCALIFT_URL="file://$scratch/repository" -DSCALIFT_CUDA=OFF -DMPI_EXECUTABLE_SUFFIX=.mpich \
+    -DSCALAPACK=scalapack-mpich
+  ldd user/build/from-fortran >libraries
+  expect_lines 0 'libmpi\.so' libraries
+  # shellcheck disable=SC2317  # `ranks` calls it
+  mpirun() { mpirun.mpich "$@"; }
+  run_user_programs
+}

@@ -1,0 +1,32 @@
+/* A CUDA driver that knows only which memory the mock GPU has handed out. */
+#include <stdint.h>
+
+#pragma GCC visibility push(default)
+
+enum { MOST_BLOCKS = 64 };
+static struct {
+  uintptr_t start, bytes;
+  int ordinal;
+} blocks[MOST_BLOCKS];
+
+/* With 0 bytes, forgets the block. */
+void mock_note_block(const void *memory, int64_t bytes, int ordinal) {
+  for (int i = 0; i < MOST_BLOCKS; i++) {
+    if (blocks[i].start != (bytes ? 0 : (uintptr_t)memory)) continue;
+    blocks[i].start = bytes ? (uintptr_t)memory : 0;
+    blocks[i].bytes = (uintptr_t)bytes;
+    blocks[i].ordinal = ordinal;
+    return;
+  }
+}
+
+/* Scalift asks for the memory's type, whether it is managed, and its device. */
+int cuPointerGetAttributes(unsigned count, int *attributes, int **values, uintptr_t pointer) {
+  (void)count, (void)attributes;
+  for (int i = 0; i < MOST_BLOCKS; i++) {
+    if (pointer - blocks[i].start >= blocks[i].bytes) continue;
+    *values[0] = 2;
+    *values[2] = blocks[i].ordinal;
+  }
+  return 0;
+}

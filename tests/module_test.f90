@@ -1,0 +1,275 @@
+! Calls each function of the module, with options that show whether its arguments arrive in order.
+! The expected values come from Fortran's own array operations.
+program module_test
+  use, intrinsic :: iso_c_binding
+  use mpi_f08
+  use scalift
+  implicit none
+
+  integer, parameter :: n = 5, dp = c_double
+  complex(dp), parameter :: alpha = (2, -1)
+  type(scalift_grid) :: grid
+  type(scalift_matrix) :: a, b, c
+  complex(dp) :: x(n, n), y(n, n), h(n, n), eye(n, n)
+  integer :: rank, info, ipiv(n), i, j
+
+  call MPI_Init()
+  call MPI_Comm_rank(MPI_COMM_WORLD, rank)
+  eye = reshape([((merge(1, 0, i == j), i=1, n), j=1, n)], [n, n])
+  x = reshape([(cmplx(sin(1.0*i**2), cos(3.0*i), dp), i=1, n*n)], [n, n]) + 6*eye
+  y = reshape([(cmplx(cos(2.0*i**2), sin(5.0*i), dp), i=1, n*n)], [n, n])
+  h = x + adjoint(x)
+  call test_grids()
+  call ok(scalift_matrix_create(grid, scalift_complex_double, n, n, a, block=2))
+  call ok(scalift_matrix_create(grid, scalift_complex_double, n, n, b, block=3))
+  call ok(scalift_matrix_create(grid, scalift_complex_double, n, n, c))
+  call test_arrays()
+  call test_products()
+  call test_sums()
+  call test_lu()
+  call test_cholesky_and_triangles()
+  call test_eigensolvers()
+  call test_batches()
+  call scalift_free(a%data)
+  call scalift_grid_free(grid)
+  call expect(.not. c_associated(a%data) .and. .not. c_associated(grid%handle), 'free')
+  call MPI_Finalize()
+
+contains
+
+  subroutine expect(condition, what)
+    logical, intent(in) :: condition
+    character(*), intent(in) :: what
+    if (.not. condition) error stop what
+  end subroutine
+
+  subroutine ok(status)
+    integer, intent(in) :: status
+    if (status /= scalift_ok) error stop scalift_last_error()
+  end subroutine
+
+  subroutine near(first, second, what)
+    complex(dp), intent(in) :: first(:, :), second(:, :)
+    character(*), intent(in) :: what
+    call expect(all(abs(first - second) < 1d-12), what)
+  end subroutine
+
+  function adjoint(m)
+    complex(dp), intent(in) :: m(:, :)
+    complex(dp) :: adjoint(size(m, 2), size(m, 1))
+    adjoint = conjg(transpose(m))
+  end function
+
+  function upper(m)
+    complex(dp), intent(in) :: m(n, n)
+    complex(dp) :: upper(n, n)
+    upper = m*reshape([((merge(1, 0, i <= j), i=1, n), j=1, n)], [n, n])
+  end function
+
+  function unit_upper(m)
+    complex(dp), intent(in) :: m(n, n)
+    complex(dp) :: unit_upper(n, n)
+    unit_upper = upper(m) - m*eye + eye
+  end function
+
+  function got(m)
+    type(scalift_matrix), intent(in) :: m
+    complex(dp) :: got(n, n)
+    call ok(scalift_allgather(m, got))
+  end function
+
+  ! B and C start as y.
+  subroutine start_with(first)
+    complex(dp), intent(in) :: first(n, n)
+    call ok(scalift_scatter(first, a))
+    call ok(scalift_scatter(y, b, root=3))
+    call ok(scalift_scatter(y, c))
+  end subroutine
+
+  subroutine test_grids()
+    character(:), allocatable :: value
+    integer :: context, rows, row, col, its_row, its_col
+    call ok(scalift_grid_create(MPI_COMM_WORLD%MPI_VAL, grid, cols=1))
+    call ok(scalift_grid_info(grid, rows=rows))
+    call expect(rows == 4, 'a grid from an integer handle')
+    call scalift_grid_free(grid)
+    call expect(scalift_grid_create(MPI_COMM_WORLD, grid, rows=3) == scalift_invalid_argument, 'three rows')
+    call expect(index(scalift_last_error(), 'rows = 3') > 0, 'the message')
+    call expect(scalift_grid_from_blacs(-1, grid) == scalift_invalid_argument, 'no context')
+    call blacs_get(-1, 0, context)
+    call blacs_gridinit(context, 'C', 2, 2)
+    call blacs_gridinfo(context, rows, i, its_row, its_col)
+    call ok(scalift_grid_from_blacs(context, grid))
+    call blacs_gridexit(context)
+    call ok(scalift_grid_info(grid, row=row, col=col))
+    call expect(row == its_row .and. col == its_col, 'a grid from BLACS')
+    call ok(scalift_grid_set_stream(grid, c_null_ptr))
+    call ok(scalift_set(grid, 'memory  ', '1G'))
+    call ok(scalift_get(grid, 'memory', value))
+    call expect(value == '1073741824', 'a setting')
+    call expect(index(scalift_version(), '.') == 2, 'the version')
+    call expect(scalift_write_report('missing/file') == scalift_invalid_argument, 'the report')
+    call expect(all([scalift_numroc(10, 3, 1, 1, 2), scalift_index_owner(4, 3, 1, 2), &
+        scalift_index_to_local(8, 3, 2), scalift_index_to_global(4, 3, 1, 0, 2)] == [6, 0, 5, 10]), 'indices')
+  end subroutine
+
+  subroutine test_arrays()
+    real(c_float), target :: mine(3, 3), back(3, 3)
+    real(dp), target :: plain(2, 2)
+    type(c_ptr) :: memory
+    type(scalift_matrix) :: m
+    integer :: descriptor(9)
+    real(dp) :: norm
+    mine = 2
+    call ok(scalift_descriptor(grid, 6, 6, descriptor, row_block=3))
+    call ok(scalift_allocate(grid, c_sizeof(mine), memory))
+    call ok(scalift_copy(memory, c_loc(mine), c_sizeof(mine)))
+    m = scalift_typed_matrix(grid, scalift_float, memory, descriptor)
+    call ok(scalift_geadd(scalift_matrix_of(grid, mine, descriptor), m, alpha=2.0, beta=1))
+    call ok(scalift_copy(c_loc(back), memory, c_sizeof(back)))
+    call expect(all(abs(back - 6) <= 0), 'host and device arrays')
+    call ok(scalift_norm(scalift_submatrix(scalift_matrix_of(grid, scalift_float, memory, descriptor), &
+        2, 3, 4, 2), norm, 'I'))
+    call expect(abs(norm - 12) <= 0, 'a submatrix')
+    call scalift_free(memory)
+    plain = 3
+    m = scalift_local_matrix(plain)
+    call ok(scalift_norm(m, norm))
+    call ok(scalift_grid_info(scalift_local_grid(), rows=i))
+    call expect(abs(norm - 6) <= 0 .and. i == 1, 'a local matrix')
+    call expect(scalift_norm(scalift_local_matrix(mine(::2, :)), norm) == scalift_invalid_argument, 'a section')
+  end subroutine
+
+  subroutine test_products()
+    complex(dp) :: s(n, n)
+    call start_with(x)
+    call ok(scalift_gemm(a, b, c, trans_a='conjugate', alpha=alpha, beta=3))
+    call near(got(c), alpha*matmul(adjoint(x), y) + 3*y, 'gemm')
+    call expect(scalift_served_calls('scalift_gemm') == 1, 'the count')
+    call ok(scalift_symm(a, b, c, 'R', 'U', alpha))
+    call near(got(c), alpha*matmul(y, upper(x) + transpose(upper(x)) - x*eye), 'symm')
+    call ok(scalift_syrk(a, c, 'U', 'T', alpha))
+    call near(upper(got(c)), upper(alpha*matmul(transpose(x), x)), 'syrk')
+    call ok(scalift_herk(a, c, 'U', 'C', 0.5))
+    call near(upper(got(c)), upper(matmul(adjoint(x), x)/2), 'herk')
+    call ok(scalift_syr2k(a, b, c, 'U', 'T', alpha))
+    s = alpha*matmul(transpose(x), y)
+    call near(upper(got(c)), upper(s + transpose(s)), 'syr2k')
+    call ok(scalift_her2k(a, b, c, 'U', 'C', alpha))
+    s = alpha*matmul(adjoint(x), y)
+    call near(upper(got(c)), upper(s + adjoint(s)), 'her2k')
+    call ok(scalift_trmm(a, b, 'R', 'U', 'T', 'U', alpha))
+    call near(got(b), alpha*matmul(y, transpose(unit_upper(x))), 'trmm')
+    call ok(scalift_trsm(a, b, 'R', 'U', 'T', 'U', 1/alpha))
+    call near(got(b), y, 'trsm')
+    call start_with(upper(h))
+    call ok(scalift_hemm(a, b, c, 'R', 'U', beta=-1_c_int64_t))
+    call near(got(c), matmul(y, h) - y, 'hemm')
+  end subroutine
+
+  subroutine test_sums()
+    complex(dp) :: whole(n, n)
+    call start_with(x)
+    call ok(scalift_tradd(a, c, 'U', 'C', alpha, 1))
+    call near(got(c), y + alpha*upper(adjoint(x)), 'tradd')
+    call ok(scalift_geam(a, b, c, 'T', 'R', alpha, (0.0, 1.0)))
+    call near(got(c), alpha*transpose(x) + (0, 1)*conjg(y), 'geam')
+    call ok(scalift_tran(a, c, alpha))
+    call ok(scalift_tranc(b, c, beta=1))
+    call near(got(c), alpha*transpose(x) + adjoint(y), 'tran and tranc')
+    call ok(scalift_gemr2d(grid, b, c))
+    call ok(scalift_trmr2d(grid, a, c, 'U', 'N'))
+    call ok(scalift_add_to_diagonal(alpha, c))
+    call near(got(c), y - upper(y) + upper(x) + alpha*eye, 'copies')
+    call ok(scalift_swap(a, b))
+    call ok(scalift_gather(b, whole))
+    if (rank == 0) call near(whole, x, 'swap and gather')
+    call ok(scalift_random(7, a))
+    call ok(scalift_random(7_c_int64_t, b))
+    call near(got(a), got(b), 'random')
+    call expect(any(abs(got(a) - y) > 0.1), 'random')
+  end subroutine
+
+  subroutine test_lu()
+    complex(dp) :: factors(n, n)
+    integer :: variant
+    do variant = 1, 6
+      call start_with(x)
+      select case (variant)
+      case (1); call ok(scalift_gesv(a, ipiv, b, info))
+      case (2); call ok(scalift_gesv_nopiv(a, b, info))
+      case (3); call ok(scalift_gesv_blockpiv(2, a, ipiv, b, info))
+      case (4); call ok(scalift_getrf(a, ipiv, info))
+      case (5); call ok(scalift_getrf_blockpiv(3, a, ipiv, info))
+      case (6); call ok(scalift_getrf_nopiv(a, info))
+      end select
+      if (variant == 4 .or. variant == 5) call ok(scalift_getrs(a, ipiv, b))
+      if (variant == 6) call ok(scalift_getrs_nopiv(a, b))
+      call near(matmul(x, got(b)), y, 'an LU solve')
+    end do
+    call ok(scalift_getrs_nopiv(a, c, 'R', 'T'))
+    call near(matmul(got(c), transpose(x)), y, 'getrs_nopiv')
+    call start_with(x(n:1:-1, :))
+    call ok(scalift_getf2(a, ipiv, info))
+    call ok(scalift_scatter(x(n:1:-1, :), b))
+    call ok(scalift_laswp(a, ipiv, b))
+    factors = got(a)
+    call near(got(b), matmul(factors - upper(factors) + eye, upper(factors)), 'laswp')
+    call ok(scalift_getri(a, ipiv, info))
+    call near(matmul(got(a), x(n:1:-1, :)), eye, 'getri')
+  end subroutine
+
+  subroutine test_cholesky_and_triangles()
+    call start_with(upper(h))
+    call ok(scalift_posv(a, b, info, 'U'))
+    call ok(scalift_potrs(a, c, 'U'))
+    call near(matmul(h, got(b) + got(c)), 2*y, 'posv and potrs')
+    call ok(scalift_potri(a, info, 'U'))
+    call ok(scalift_scatter(h, b))
+    call ok(scalift_hemm(a, b, c, uplo='U'))
+    call near(got(c), eye, 'potri')
+    call start_with(upper(h))
+    call ok(scalift_potrf_reverse(a, info, 'U'))
+    call near(matmul(got(a), adjoint(got(a))), h, 'potrf_reverse')
+    call start_with(upper(x))
+    call ok(scalift_trtrs(a, b, info, 'U', 'C', 'U'))
+    call near(matmul(adjoint(unit_upper(x)), got(b)), y, 'trtrs')
+    call ok(scalift_trtri(a, info, 'U'))
+    call near(matmul(got(a), upper(x)), eye, 'trtri')
+  end subroutine
+
+  subroutine test_eigensolvers()
+    real(dp) :: w(n), some(n)
+    integer :: found
+    call start_with(upper(h))
+    call ok(scalift_heev(a, w, info, 'U', c))
+    call near(matmul(h, got(c)), got(c)*spread(w, 1, n), 'heev')
+    call ok(scalift_heevx(scalift_range('I', first=2, last=3), a, found, some, info, 'U'))
+    call expect(found == 2 .and. all(abs(some(:2) - w(2:3)) < 1d-12), 'heevx')
+    call ok(scalift_scatter(4*eye, b))
+    call ok(scalift_hegvx(scalift_range('V', 2*(w(3) + w(4)), 1d9), a, b, found, some, info, form=2, uplo='U'))
+    call expect(found == 2 .and. all(abs(some(:2) - 4*w(4:)) < 1d-12), 'hegvx')
+    call ok(scalift_scatter(4*eye, b))
+    call ok(scalift_potrf(b, info))
+    call ok(scalift_hegst(a, b, uplo='U'))
+    call near(got(a), upper(h)/4, 'hegst')
+  end subroutine
+
+  subroutine test_batches()
+    complex(dp), target :: left(n, n), right(n, n), result(n, n)
+    integer(c_int), target :: sizes(4)
+    type(c_ptr), target :: addresses(3)
+    type(scalift_batch) :: lists(3)
+    left = x
+    right = y
+    sizes = [2, 3, 4, n]
+    addresses = [c_loc(left), c_loc(right), c_loc(result)]
+    lists = [(scalift_batch(c_loc(addresses(i)), c_loc(sizes(4))), i=1, 3)]
+    call ok(scalift_gemm_batched(scalift_complex_double, 1, c_loc(sizes(1)), c_loc(sizes(2)), c_loc(sizes(3)), &
+        lists(1), lists(2), lists(3), trans_b='T', alpha=alpha))
+    call near(result(:2, :3), alpha*matmul(x(:2, :4), transpose(y(:3, :4))), 'gemm_batched')
+    call ok(scalift_gemm2_batched(scalift_complex_double, 1, c_loc(sizes(1)), c_loc(sizes(2)), c_loc(sizes(3)), &
+        lists(1), lists(2), c_loc(sizes(4)), lists(2), lists(3), side='R', trans_t='C', gamma=alpha))
+    call near(result(:, :2), alpha*matmul(y(:, :3), adjoint(matmul(x(:2, :4), y(:4, :3)))), 'gemm2_batched')
+  end subroutine
+end program module_test

@@ -1,0 +1,100 @@
+#include "bench_api.h"
+
+#include <math.h>
+#include <scalift.h>
+#include <stdio.h>
+
+#include "client/gpu.h"
+#include "client/matrix.h"
+
+static void check(scalift_status status) {
+  if (status != SCALIFT_OK) die("%s", scalift_last_error());
+}
+
+static scalift_matrix new_matrix(int rows, int cols) {
+  scalift_matrix A;
+  check(scalift_matrix_create(scalift_local_grid(), SCALIFT_DOUBLE, rows, cols, 0, &A));
+  return A;
+}
+
+/* |X - Y| / |Y|, in units of the rounding error of sums of `terms` terms. X is overwritten. */
+static double relative_distance(scalift_matrix X, scalift_matrix Y, int terms) {
+  double distance, size;
+  check(scalift_geadd('N', -1, Y, 1, X));
+  check(scalift_norm('F', X, &distance));
+  check(scalift_norm('F', Y, &size));
+  return distance / size / (epsilon_of('d') * sqrt(terms));
+}
+
+static bool print_row(const char *what, double seconds, const char *baseline, double its_seconds,
+                      double residual) {
+  printf("%s: %.5f s; %s: %.5f s; ratio %.2f; residual %.2g\n", what, seconds, baseline,
+         its_seconds, seconds / its_seconds, residual);
+  return residual <= 4;
+}
+
+static bool time_lu_without_pivots(const client_gpu *gpu, int n, int repeats) {
+  scalift_matrix A = new_matrix(n, n), x = new_matrix(n, 1), y = new_matrix(n, 1);
+  double best = INFINITY;
+  for (int run = 0, info; run <= repeats; run++) {
+    check(scalift_random(1, A));
+    check(scalift_add_to_diagonal(n, A));
+    check(scalift_random(2, x));
+    check(scalift_gemm('N', 'N', 1, A, x, 0, y));
+    double start = MPI_Wtime();
+    check(scalift_getrf_nopiv(A, &info));
+    best = fmin(best, MPI_Wtime() - start);
+  }
+  check(scalift_getrs_nopiv('L', 'N', A, y));
+  double residual = relative_distance(y, x, n);
+  scalift_free(A.data), scalift_free(x.data), scalift_free(y.data);
+  return print_row("scalift_getrf_nopiv", best, "the vendor's pivoted LU",
+                   gpu->vendor_seconds("getrf", 'd', "", n, n, repeats), residual);
+}
+
+static void *on_device(const client_gpu *gpu, const void *list, size_t bytes) {
+  void *copy = gpu->allocate(bytes);
+  gpu->copy(copy, list, bytes);
+  return copy;
+}
+
+static bool time_batch(const client_gpu *gpu, int repeats) {
+  enum { COUNT = 2000, LEAST = 16, MOST = 256 };
+  static int sizes[3][COUNT];
+  static void *arrays[4][COUNT];
+  /* A column per item: A, B, and each library's C. */
+  scalift_matrix pools[4];
+  for (int i = 0; i < 4; i++) {
+    check(scalift_random(i < 2 ? i : 2, pools[i] = new_matrix(MOST * MOST, COUNT)));
+    for (int item = 0; item < COUNT; item++)
+      arrays[i][item] = (double *)pools[i].data + item * pools[i].ld;
+  }
+  for (int i = 0; i < 3 * COUNT; i++)
+    sizes[i % 3][i / 3] = LEAST + (int)(scramble(i) % (MOST - LEAST + 1));
+  int(*on_gpu)[COUNT] = on_device(gpu, sizes, sizeof sizes), *m = on_gpu[0], *n = on_gpu[1],
+  *k = on_gpu[2];
+  void *(*lists)[COUNT] = on_device(gpu, arrays, sizeof arrays);
+
+  double best = INFINITY;
+  for (int run = 0; run <= repeats; run++) {
+    double start = MPI_Wtime();
+    check(scalift_gemm_batched(SCALIFT_DOUBLE, COUNT, 'N', 'N', m, n, k, 1,
+                               (scalift_batch){lists[0], m}, (scalift_batch){lists[1], k}, 0,
+                               (scalift_batch){lists[2], m}));
+    best = fmin(best, MPI_Wtime() - start);
+  }
+  double loop = gpu->loop_seconds(COUNT, (const int *[]){sizes[0], sizes[1], sizes[2]},
+                                  (void *const *[]){arrays[0], arrays[1], arrays[3]}, repeats);
+  double residual = relative_distance(pools[2], pools[3], MOST);
+  for (int i = 0; i < 4; i++) scalift_free(pools[i].data);
+  gpu->release(on_gpu), gpu->release(lists);
+  return print_row("scalift_gemm_batched, 2000 products of 16 to 256", best,
+                   "a loop of cuBLAS calls", loop, residual);
+}
+
+bool time_api(int n, int repeats) {
+  const client_gpu *gpu = load_gpu();
+  if (!gpu) die("--api needs a GPU, and a build with CUDA");
+  bool right = time_lu_without_pivots(gpu, n, repeats);
+  return time_batch(gpu, repeats) && right;
+}
