@@ -6,11 +6,42 @@
 #include "algorithms/norm.h"
 #include "algorithms/triangular.h"
 
+/* Sorts values that are nearly in order, and notes where each was. Returns whether any moved. */
+static bool sort(double *values, int64_t *origins, int64_t n) {
+  bool moved = false;
+  for (int64_t i = 0; i < n; i++) {
+    double value = values[i];
+    int64_t place = i;
+    for (; place > 0 && values[place - 1] > value; place--) {
+      values[place] = values[place - 1];
+      origins[place] = origins[place - 1];
+    }
+    values[place] = value;
+    origins[place] = i;
+    moved |= place != i;
+  }
+  return moved;
+}
+
+static void reorder_columns(sl_job *job, const int64_t *origins, sl_buffer indices,
+                            sl_buffer scratch, sl_view A) {
+  sl_view reordered = sl_view_in(scratch, A, A.rows, A.cols);
+  sl_write(job->device, SL_PANEL, indices.data, origins, indices.bytes);
+  sl_submit(job->device, SL_PANEL,
+            &(sl_task){.kernel = SL_GATHER_ROWS,
+                       .a = sl_local(sl_transposed(A)),
+                       .c = sl_local(reordered),
+                       .indices = (int64_t *)indices.data});
+  sl_local_copy(job, SL_PANEL, sl_transposed(reordered), A);
+}
+
 static void solve(sl_job *job, sl_view A, bool wants_vectors, double *values) {
   int64_t n = A.rows.extent;
   sl_type real = sl_real_type(A.type);
-  sl_buffer found = sl_take(job, n * sl_size_of(real) + (int64_t)sizeof(int));
+  sl_buffer found = sl_take(job, n * sl_size_of(real) + (int64_t)sizeof(int)),
+            indices = sl_take(job, n * (int64_t)sizeof(int64_t));
   char *on_host = sl_take_host(job, found.bytes, 1);
+  int64_t *origins = sl_take_host(job, n, sizeof *origins);
   sl_task task = {.kernel = SL_HEEV,
                   .c = sl_local(A),
                   .triangle = SL_LOWER,
@@ -18,17 +49,20 @@ static void solve(sl_job *job, sl_view A, bool wants_vectors, double *values) {
                   .values = found.data,
                   .info = (int *)(found.data + n * sl_size_of(real))};
   task.work_bytes = sl_workspace(job->device, &task);
-  task.work = sl_take(job, task.work_bytes).data;
+  sl_buffer work = sl_take(job, sl_max(task.work_bytes, wants_vectors ? sl_local_bytes(A) : 0));
+  task.work = work.data;
   if (sl_is_rehearsal(job)) return;
 
   sl_submit(job->device, SL_PANEL, &task);
   sl_read(job, SL_PANEL, on_host, found.data, found.bytes);
-  bool converged = *(int *)(on_host + n * sl_size_of(real)) == 0;
+  const char *fault = *(int *)(on_host + n * sl_size_of(real)) ? "it did not converge" : NULL;
   for (int64_t i = 0; i < n; i++) {
     values[i] = sl_element(real, on_host, i).re;
-    converged &= isfinite(values[i]) && (i == 0 || values[i] >= values[i - 1]);
+    if (!fault && !isfinite(values[i])) fault = "it gave a value that is not finite";
   }
-  if (!converged) sl_device_check(job->device, "eigensolver", "it did not converge");
+  if (!sl_device_check(job->device, "eigensolver", fault)) return;
+  /* Within a cluster, cuSOLVER's values can be out of order. */
+  if (sort(values, origins, n) && wants_vectors) reorder_columns(job, origins, indices, work, A);
 }
 
 bool sl_eigen(sl_job *job, sl_view A, bool wants_vectors, double *values) {

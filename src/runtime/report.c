@@ -66,7 +66,8 @@ void sl_count_served(sl_tally *tally, const sl_usage *usage) {
   tally->bytes_returned += usage->bytes_returned;
   tally->bytes_received += usage->bytes_received;
   /* Host arrays are moved on the host, whichever back end computes. */
-  if (usage->backend && (usage->team > 0 || !report.backend)) report.backend = usage->backend;
+  if (usage->backend && (!report.backend || usage->team > 0 || strcmp(usage->backend, "host") != 0))
+    report.backend = usage->backend;
   if (usage->transport) report.transport = usage->transport;
   if (usage->team > report.max_team) report.max_team = usage->team;
   if (usage->peak_bytes > report.peak_bytes) report.peak_bytes = usage->peak_bytes;

@@ -39,3 +39,8 @@ host_a_failed_eigensolver_is_forwarded_with_its_input() {
   MOCK_DIVERGES=1 ranks 4 scalift-tester --routine syevd,sygvx --type d --options VL,1VAU --expect forwarded
   expect_report '.details.backend_failed == "eigensolver: it did not converge"'
 }
+
+host_eigenpairs_are_put_in_order() {
+  use_mock_gpu
+  MOCK_DISORDERS=1 ranks 4 scalift-tester --quiet --routine syevx --type d
+}

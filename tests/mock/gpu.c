@@ -3,6 +3,7 @@
  *   CUDA_VISIBLE_DEVICES  the GPUs, a digit each
  *   MOCK_FAIL_AT          the product that fails, from 1
  *   MOCK_DIVERGES         if set, the eigensolver says that it failed
+ *   MOCK_DISORDERS        if set, it swaps two pairs of a double precision problem
  *   MOCK_OPEN_LOG         a file that gets a line for each device that is opened
  */
 #include <stdio.h>
@@ -53,6 +54,14 @@ static const char *pin(sl_context *context, void *memory, int64_t bytes) {
                                  : sl_host_backend.pin(context, memory, bytes);
 }
 
+static void swap_doubles(double *x, double *y, int64_t count) {
+  for (int64_t i = 0; i < count; i++) {
+    double kept = x[i];
+    x[i] = y[i];
+    y[i] = kept;
+  }
+}
+
 static const char *submit(sl_context *context, sl_stream stream, const sl_task *task) {
   static long products;
   if (task->kernel == SL_GEMM && ++products == strtol(getenv("MOCK_FAIL_AT") ?: "0", NULL, 10)) {
@@ -60,6 +69,10 @@ static const char *submit(sl_context *context, sl_stream stream, const sl_task *
   }
   const char *cause = sl_host_backend.submit(context, stream, task);
   if (task->kernel == SL_HEEV && getenv("MOCK_DIVERGES")) *task->info = 1;
+  if (task->kernel == SL_HEEV && getenv("MOCK_DISORDERS")) {
+    swap_doubles(task->values, (double *)task->values + 2, 1);
+    swap_doubles((double *)task->c.data, (double *)task->c.data + 2 * task->c.ld, task->c.rows);
+  }
   return cause;
 }
 

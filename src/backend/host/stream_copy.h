@@ -10,7 +10,7 @@
 /* Whole lines go past the cache, so that they are not first read from memory. Other cores see them
  * after sl_end_stream_copies. */
 static inline void sl_stream_copy(char *to, const char *from, size_t bytes) {
-  enum { LINE = 64, SHORTEST = 1024, READ_AHEAD = 4096 };
+  enum { LINE = 64, SHORTEST = 256, READ_AHEAD = 4096 };
   if (bytes >= SHORTEST) {
     size_t head = -(uintptr_t)to % LINE;
     memcpy(to, from, head);
