@@ -33,27 +33,7 @@ static void *allocate_on(int gpu, size_t bytes, sl_problem *problem) {
   return memory;
 }
 
-scalift_status scalift_allocate(scalift_grid *grid, size_t bytes, void **memory) {
-  if (!grid) return sl_refuse(__func__, "grid must not be NULL");
-  sl_problem problem = {0};
-  void *callers_context = sl_current_gpu_context(), *mine = NULL;
-  if (!memory) sl_fail(&problem, SL_INVALID, "memory must not be NULL");
-  if (bytes > (size_t)SL_FAR) sl_fail(&problem, SL_NO_MEMORY, "cannot allocate %zu bytes", bytes);
-  if (sl_agree(grid, &problem) && sl_survey_grid(grid, true, -1, &problem)) {
-    mine = allocate_on(my_gpu(grid), bytes, &problem);
-    sl_agree(grid, &problem);
-  }
-  sl_restore_gpu_context(callers_context);
-  if (sl_ok(&problem) && memory) {
-    *memory = mine;
-  } else {
-    scalift_free(mine);
-  }
-  return sl_status_of(__func__, &problem);
-}
-
-void scalift_free(void *memory) {
-  int gpu = sl_gpu_of_pointer(memory);
+static void release_on(int gpu, void *memory) {
   if (gpu < 0) {
     free(memory);
     return;
@@ -63,6 +43,29 @@ void scalift_free(void *memory) {
   if (device) sl_release(device, memory);
   sl_restore_gpu_context(callers_context);
 }
+
+scalift_status scalift_allocate(scalift_grid *grid, size_t bytes, void **memory) {
+  if (!grid) return sl_refuse(__func__, "grid must not be NULL");
+  sl_problem problem = {0};
+  void *callers_context = sl_current_gpu_context(), *mine = NULL;
+  int gpu = -1;
+  if (!memory) sl_fail(&problem, SL_INVALID, "memory must not be NULL");
+  if (bytes > (size_t)SL_FAR) sl_fail(&problem, SL_NO_MEMORY, "cannot allocate %zu bytes", bytes);
+  if (sl_agree(grid, &problem) && sl_survey_grid(grid, true, -1, &problem)) {
+    gpu = my_gpu(grid);
+    mine = allocate_on(gpu, bytes, &problem);
+    sl_agree(grid, &problem);
+  }
+  sl_restore_gpu_context(callers_context);
+  if (sl_ok(&problem) && memory) {
+    *memory = mine;
+  } else {
+    release_on(gpu, mine);
+  }
+  return sl_status_of(__func__, &problem);
+}
+
+void scalift_free(void *memory) { release_on(sl_gpu_of_pointer(memory), memory); }
 
 void sl_copy_anywhere(void *to, const void *from, size_t bytes, void *stream, sl_problem *problem) {
   int gpus[] = {sl_gpu_of_pointer(to), sl_gpu_of_pointer(from)};
