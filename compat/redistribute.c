@@ -29,7 +29,7 @@ static scalift_matrix matrix_on_own_grid(const stand_in *call, sl_grid *outline,
 /* `uplo` is NULL for the whole matrix. */
 static bool copied(const stand_in *call, letter uplo, letter diag, int m, int n, const void *a,
                    int ia, int ja, integer desca, void *b, int ib, int jb, integer descb) {
-  sl_grid outlines[2];
+  sl_grid outlines[2] = {0};
   scalift_matrix A = matrix_on_own_grid(call, &outlines[0], m, n, a, ia, ja, desca);
   scalift_matrix B = matrix_on_own_grid(call, &outlines[1], m, n, b, ib, jb, descb);
   return (uplo ? scalift_trmr2d(call->grid, *uplo, *diag, A, B)

@@ -32,8 +32,8 @@ static scalift_status execute(sl_call *call, char trans, scalift_scalar alpha, s
   call->matrices[1] = C;
   call->serve = sl_serve_move;
   call->describe_move = describe;
-  call->options.trans_a =
-      sl_option(call, "trans", trans, A.grid && A.grid->stands_in ? "NTC" : "NTCR");
+  call->options.trans_a = sl_option(
+      call, "trans", trans, sl_grid_of(call) && sl_grid_of(call)->stands_in ? "NTC" : "NTCR");
   call->alpha = sl_scalar_of(call, alpha);
   call->beta = sl_scalar_of(call, beta);
   call->cost.copied = (double)C.rows.count * (double)C.cols.count;
