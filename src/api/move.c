@@ -88,16 +88,9 @@ static void require_apart(sl_call *call, term t) {
 /* The team of all ranks, if each leads the GPU with its arrays. They then never reach the host. */
 static sl_team *team_of_owners(sl_call *call) {
   sl_grid *grid = sl_grid_of(call);
-  bool holds[SL_MAX_OPERANDS] = {false};
-  int gpu = -1;
-  for (int i = 0; i < call->matrix_count; i++) {
-    holds[i] = call->matrices[i].data != call->matrices[i].grid &&
-               sl_local_bytes(call->operands[i].view) > 0;
-    gpu = (int)sl_max(gpu, call->operands[i].gpu);
-  }
   bool all_lead = call->on_gpu_somewhere && grid->size > 1 &&
-                  sl_survey_grid(grid, true, gpu, &(sl_problem){0}) &&
-                  sl_leads_own_arrays(call, holds);
+                  sl_survey_grid(grid, true, sl_gpu_with_data(call), &(sl_problem){0}) &&
+                  sl_leads_own_arrays(call);
   return all_lead ? sl_team_of(grid, grid->size, &call->problem) : NULL;
 }
 

@@ -51,7 +51,7 @@ static bool repays_start(sl_call *call, double missed_by_anyone) {
   return missed_seconds >= start_seconds || decline(call, SL_START_NOT_REPAID);
 }
 
-static int gpu_with_data(const sl_call *call) {
+int sl_gpu_with_data(const sl_call *call) {
   int gpu = -1;
   for (int i = 0; i < call->matrix_count; i++) gpu = (int)sl_max(gpu, call->operands[i].gpu);
   return gpu;
@@ -67,7 +67,7 @@ static bool vote(sl_call *call, double *missed_by_anyone) {
       [INVALID] = !valid,
       [HASH] = hash,
       [NEGATED_HASH] = -hash,
-      [ON_GPU] = valid && gpu_with_data(call) >= 0,
+      [ON_GPU] = valid && sl_gpu_with_data(call) >= 0,
       [MISSED_MICROSECONDS] = (int64_t)(1e6 * (started ? start_seconds : missed_seconds))};
   sl_maximum(grid, grid->comm, ballot, BALLOT_SIZE);
   if (ballot[INVALID]) return sl_agree(grid, &call->problem);
@@ -135,15 +135,18 @@ static void explain_missing(const sl_grid *grid, const sl_problem *problem) {
           problem->reason == SL_NO_GPU ? "SCALIFT_BACKEND" : "SCALIFT_TRANSPORT", problem->text);
 }
 
-bool sl_leads_own_arrays(const sl_call *call, const bool holds[]) {
+bool sl_leads_own_arrays(const sl_call *call) {
   sl_grid *grid = sl_grid_of(call);
   const sl_survey *survey = &grid->survey;
   if (!call->on_gpu_somewhere || !survey->on_gpus || survey->leader_count < grid->size)
     return false;
   int64_t elsewhere = 0;
   for (int i = 0; i < call->matrix_count; i++) {
-    elsewhere |= holds[i] &&
-                 call->operands[i].gpu != survey->leaders[sl_member_of(grid, grid->rank)].ordinal;
+    /* A matrix that stands for one on another grid has that grid's outline as its data. */
+    bool holds = call->matrices[i].data != call->matrices[i].grid &&
+                 sl_local_bytes(call->operands[i].view) > 0;
+    elsewhere |=
+        holds && call->operands[i].gpu != survey->leaders[sl_member_of(grid, grid->rank)].ordinal;
   }
   sl_maximum(grid, grid->comm, &elsewhere, 1);
   return !elsewhere;
@@ -166,13 +169,9 @@ static int64_t tile_of_operands(const sl_call *call) {
  */
 static sl_team *team_in_place(sl_call *call) {
   sl_grid *grid = sl_grid_of(call);
-  bool holds[SL_MAX_OPERANDS] = {false};
-  for (int i = 0; i < call->matrix_count; i++)
-    holds[i] = sl_local_bytes(call->operands[i].view) > 0;
   int64_t tile = grid->size > 1 && call->cost.tridiagonalized == 0 ? tile_of_operands(call) : 0;
-  sl_team *team = tile && sl_leads_own_arrays(call, holds)
-                      ? sl_team_of(grid, grid->size, &call->problem)
-                      : NULL;
+  sl_team *team =
+      tile && sl_leads_own_arrays(call) ? sl_team_of(grid, grid->size, &call->problem) : NULL;
   if (!team) return NULL;
   call->job = (sl_job){.team = team,
                        .shape = {grid->shape[0], grid->shape[1]},
@@ -205,7 +204,8 @@ static sl_team *team_by_forecast(sl_call *call) {
 
 static sl_team *find_team(sl_call *call) {
   sl_grid *grid = sl_grid_of(call);
-  if (!sl_survey_grid(grid, !is_optional(grid), gpu_with_data(call), &call->problem)) return NULL;
+  if (!sl_survey_grid(grid, !is_optional(grid), sl_gpu_with_data(call), &call->problem))
+    return NULL;
   return team_in_place(call) ?: sl_ok(&call->problem) ? team_by_forecast(call) : NULL;
 }
 

@@ -18,4 +18,6 @@ sl_team *sl_route(sl_call *call);
 
 /* Collective over a surveyed grid. Whether every rank leads the GPU with the operands that it
  * holds. */
-bool sl_leads_own_arrays(const sl_call *call, const bool holds[]);
+bool sl_leads_own_arrays(const sl_call *call);
+/* The ordinal of a GPU with one of this rank's operands, or -1. */
+int sl_gpu_with_data(const sl_call *call);
