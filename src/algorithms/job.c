@@ -51,11 +51,16 @@ sl_axis sl_working_axis(const sl_job *job, int64_t extent, sl_direction directio
                    .direction = direction};
 }
 
-sl_view sl_take_matrix(sl_job *job, sl_type type, sl_axis rows, sl_axis cols) {
+sl_view sl_matrix_at(char *data, sl_type type, sl_axis rows, sl_axis cols) {
   int64_t ld = sl_max(sl_local_extent(rows), 1);
   if (ld > 1024) ld = sl_ceil_div(ld, 32) * 32; /* Aligned columns are quicker to load. */
-  sl_buffer buffer = sl_take(job, ld * sl_local_extent(cols) * sl_size_of(type));
-  return (sl_view){.type = type, .data = buffer.data, .ld = ld, .rows = rows, .cols = cols};
+  return (sl_view){.type = type, .data = data, .ld = ld, .rows = rows, .cols = cols};
+}
+
+sl_view sl_take_matrix(sl_job *job, sl_type type, sl_axis rows, sl_axis cols) {
+  sl_view matrix = sl_matrix_at(NULL, type, rows, cols);
+  matrix.data = sl_take(job, sl_padded_bytes(matrix)).data;
+  return matrix;
 }
 
 sl_view sl_view_in(sl_buffer buffer, sl_view like, sl_axis rows, sl_axis cols) {

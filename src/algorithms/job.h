@@ -47,6 +47,11 @@ sl_mark sl_mark_memory(const sl_job *job);
 void sl_join(sl_job *job, sl_mark mark);
 
 sl_axis sl_working_axis(const sl_job *job, int64_t extent, sl_direction direction);
+/* Its columns may be padded. */
+sl_view sl_matrix_at(char *data, sl_type type, sl_axis rows, sl_axis cols);
+static inline int64_t sl_padded_bytes(sl_view matrix) {
+  return matrix.ld * sl_local_extent(matrix.cols) * sl_size_of(matrix.type);
+}
 sl_view sl_take_matrix(sl_job *job, sl_type type, sl_axis rows, sl_axis cols);
 /* A contiguous matrix in `buffer`, with the type and flags of `like`. */
 sl_view sl_view_in(sl_buffer buffer, sl_view like, sl_axis rows, sl_axis cols);

@@ -1,10 +1,11 @@
 #include "api/call.h"
 
 #include <fenv.h>
-#include <inttypes.h>
+
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "api/fit.h"
 #include "api/pivots.h"
 #include "api/route.h"
 #include "backend/driver.h"
@@ -28,60 +29,31 @@ scalift_status sl_refuse(const char *function, const char *rule) {
   return sl_status_of(function, &problem);
 }
 
-static void adopt_device_problem(sl_call *call) {
-  if (sl_ok(&call->problem)) call->problem = call->job.device->problem;
-}
-
-/* Rehearses the call, and allocates what it took. */
-static void reserve_memory(sl_call *call) {
-  sl_job *job = &call->job;
-  job->device = job->team->device;
-  sl_job_start(job, NULL, NULL);
-  call->run(call);
-  job->device->rehearsing = false;
-  adopt_device_problem(call);
-  int64_t limit = sl_grid_of(call)->settings.memory, needed = job->on_device.peak;
-  if (limit && needed > limit) {
-    sl_fail(&call->problem, SL_NO_MEMORY,
-            "the call needs %" PRId64 " bytes, and SCALIFT_MEMORY allows %" PRId64, needed, limit);
-  }
-  if (!sl_ok(&call->problem)) return;
-  job->on_host.base = sl_new_array(job->on_host.peak, 1, &call->problem);
-  job->on_device.base = sl_borrow(job->device, needed);
-  adopt_device_problem(call);
-}
-
-/* The second vote: whether every rank has all that the call will need. */
 static bool prepare(sl_call *call, sl_team *team) {
-  sl_grid *grid = sl_grid_of(call);
   sl_problem *problem = &call->problem;
   call->pivots = sl_new_array(sl_pivot_count(call), sizeof *call->pivots, problem);
   call->summary.data = sl_new_array(call->summary.bytes, 1, problem);
-  if (sl_ok(problem) && team->member >= 0 && sl_team_begin(team, problem)) reserve_memory(call);
-  if (sl_ok(problem)) {
+  if (sl_ok(problem) && (team->member < 0 || sl_team_begin(team, problem))) {
     call->mover = sl_mover_create(team, call->operands, call->matrix_count, problem);
   }
-  return sl_agree(grid, problem) && (call->pivot_use != SL_READS_PIVOTS || sl_read_pivots(call));
+  call->job.device = team->device;
+  return sl_fit(call) && (call->pivot_use != SL_READS_PIVOTS || sl_read_pivots(call));
 }
 
 static void lead(sl_call *call) {
-  sl_job *job = &call->job;
-  job->team->addressed_by_rank = job->has_grids_shape;
-  sl_job_start(job, job->on_device.base, job->on_host.base);
-  call->run(call);
-  if (call->mover) sl_drain(call->mover);
-  sl_team_await(job->team, sl_record(job->device, SL_UPDATE));
-  adopt_device_problem(call);
+  call->job.team->addressed_by_rank = call->job.has_grids_shape;
+  sl_run_call(call);
 }
 
 /* The last vote. It is also the word "done", until which everyone carries out orders. */
 static void conclude(sl_call *call, sl_team *team, sl_usage *usage) {
   sl_grid *grid = sl_grid_of(call);
-  enum { FAILED, COMMITTED, INFO, PEAK, RECEIVED, BALLOT_SIZE };
+  enum { FAILED, COMMITTED, INFO, PEAK, GPUS, RECEIVED, BALLOT_SIZE };
   int64_t ballot[BALLOT_SIZE] = {[FAILED] = !sl_ok(&call->problem),
                                  [COMMITTED] = call->committed,
                                  [INFO] = call->info,
-                                 [PEAK] = call->job.on_device.peak,
+                                 [PEAK] = sl_peak_bytes(call),
+                                 [GPUS] = call->split ? call->split->most_at_work : 0,
                                  [RECEIVED] = team->bytes_received};
   sl_maximum(grid, grid->comm, ballot, BALLOT_SIZE);
   call->committed = ballot[COMMITTED];
@@ -94,6 +66,8 @@ static void conclude(sl_call *call, sl_team *team, sl_usage *usage) {
   *usage = (sl_usage){.backend = grid->survey.on_gpus ? "cuda" : "host",
                       .transport = team->transport ? team->transport->name : NULL,
                       .team = team->size,
+                      .gpus = (int)sl_max(team->size, ballot[GPUS]),
+                      .in_blocks = ballot[GPUS] > 0,
                       .flops = sl_flops(&call->cost, sl_type_of(call)),
                       .peak_bytes = ballot[PEAK],
                       .bytes_placed = total[0],
@@ -102,12 +76,8 @@ static void conclude(sl_call *call, sl_team *team, sl_usage *usage) {
 }
 
 static void release(sl_call *call) {
-  sl_job *job = &call->job;
   if (call->mover) sl_mover_free(call->mover, &call->problem);
-  /* After a failure, events say nothing about the work that is still queued. */
-  if (job->device && !sl_ok(&job->device->problem)) sl_synchronize(job->device, NULL);
-  if (job->on_device.base) sl_give_back(job->device, job->on_device.base);
-  free(job->on_host.base);
+  sl_release_memory(call);
   free(call->pivots);
   free(call->summary.data);
 }
@@ -142,16 +112,17 @@ void sl_serve_where_it_lies(sl_call *call, sl_usage *usage) {
                       .comm = grid->comm,
                       .device = sl_open_device_of_array(gpu, grid->stream, &call->problem)};
   call->job = (sl_job){.team = &everyone,
+                       .device = everyone.device,
                        .shape = {grid->shape[0], grid->shape[1]},
                        .place = {grid->place[0], grid->place[1]}};
-  if (everyone.device) reserve_memory(call);
+  if (everyone.device) sl_reserve_memory(call);
   if ((call->committed = sl_agree(grid, &call->problem))) {
     lead(call);
     sl_agree(grid, &call->problem);
   }
   *usage = (sl_usage){.backend = gpu >= 0 || call->on_gpu_somewhere ? "cuda" : "host",
                       .flops = sl_flops(&call->cost, sl_type_of(call)),
-                      .peak_bytes = call->job.on_device.peak};
+                      .peak_bytes = sl_peak_bytes(call)};
   release(call);
   call->job.team = NULL;
 }
@@ -160,7 +131,8 @@ void sl_serve_where_it_lies(sl_call *call, sl_usage *usage) {
 static void end_job(const sl_call *call, const char *predicament) {
   const sl_grid *grid = sl_grid_of(call);
   if (grid->rank == 0) {
-    sl_warn("%s %s: %s", grid->offer.tally->routine, predicament, call->problem.text);
+    sl_warn("%s %s: %s%s", grid->offer.tally->routine, predicament, call->problem.text,
+            call->problem.names_rank ? "" : " (on rank 0 of the grid)");
     MPI_Abort(grid->comm, 1);
   }
   MPI_Barrier(grid->comm); /* Never ends. */

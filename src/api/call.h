@@ -5,6 +5,7 @@
 #include "api/forecast.h"
 #include "api/matrix.h"
 #include "move/mover.h"
+#include "split/split.h"
 
 typedef enum { SL_NO_PIVOTS, SL_READS_PIVOTS, SL_WRITES_PIVOTS } sl_pivot_use;
 
@@ -21,6 +22,9 @@ struct sl_call {
   const char *name;
   /* Places, computes and returns. It runs on the leaders, twice: see algorithms/job.h. */
   void (*run)(sl_call *call);
+  /* The same a block at a time, with the call's `split`. Without one, a call that is too large is
+   * forwarded. */
+  void (*run_in_blocks)(sl_call *call);
   /* For a call that needs no team, in place of that. See api/move.h. */
   void (*serve)(sl_call *call, sl_usage *usage);
   void (*describe_move)(sl_call *call);
@@ -48,6 +52,8 @@ struct sl_call {
   /* Set while it runs. */
   sl_operand operands[SL_MAX_OPERANDS];
   bool on_gpu_somewhere, in_place[SL_MAX_OPERANDS];
+  bool spread; /* Over all GPUs, spares included. */
+  sl_split *split;
   sl_mover *mover;
   sl_job job;
   sl_view placed[SL_MAX_OPERANDS];

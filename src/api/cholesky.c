@@ -4,6 +4,7 @@
 #include "api/arguments.h"
 #include "api/place.h"
 #include "api/solve_cost.h"
+#include "split/cholesky.h"
 
 static sl_cost factor_cost(const scalift_matrix *A) {
   double n = (double)A->rows.count;
@@ -20,7 +21,7 @@ static sl_cost factor_cost(const scalift_matrix *A) {
 static void factor(sl_call *call) {
   sl_view A = sl_place_as_lower(call, SL_A, SL_NOTHING);
   sl_slabs slabs = sl_fetch_slabs(call, SL_A, sl_stored_band(call), SL_MOST_SLABS);
-  bool solves = call->matrix_count == 2 && !sl_is_empty(&call->matrices[SL_B]);
+  bool solves = sl_has_right_sides(call);
   sl_view B = solves ? sl_place(call, SL_B, 'N', SL_OVER_ROWS, SL_WHOLE) : A;
   for (int i = 0; i < slabs.count && call->info == 0; i++) {
     sl_region done = slabs.regions[i];
@@ -46,6 +47,16 @@ static void solve(sl_call *call) {
   sl_return(call, SL_B, SL_WHOLE);
 }
 
+static void solve_in_blocks(sl_call *call) {
+  sl_split_cholesky_solve(call->split, sl_held_as_lower(call, SL_A),
+                          sl_held_operand(call, SL_B, 'N'));
+}
+
+static void factor_in_blocks(sl_call *call) {
+  call->info = sl_split_cholesky(call->split, sl_held_as_lower(call, SL_A));
+  if (sl_has_right_sides(call) && call->info == 0) solve_in_blocks(call);
+}
+
 static void invert(sl_call *call) {
   sl_view L = sl_place_as_lower(call, SL_A, sl_stored_band(call));
   sl_await_operands(call);
@@ -62,7 +73,10 @@ static void factor_in_reverse(sl_call *call) {
 }
 
 static scalift_status execute_factor(sl_call *call, char uplo, int *info) {
-  call->run = call->run ?: factor;
+  if (!call->run) {
+    call->run = factor;
+    call->run_in_blocks = factor_in_blocks;
+  }
   sl_require_hermitian(call, uplo);
   call->does_nothing = sl_is_empty(&call->matrices[SL_A]);
   sl_require_system(call);
@@ -94,6 +108,7 @@ scalift_status scalift_posv(char uplo, scalift_matrix A, scalift_matrix B, int *
 scalift_status scalift_potrs(char uplo, scalift_matrix A, scalift_matrix B) {
   sl_call call = {.name = __func__,
                   .run = solve,
+                  .run_in_blocks = solve_in_blocks,
                   .matrix_count = 2,
                   .matrices = {A, B},
                   .cost = sl_solve_cost((double)B.rows.count, (double)B.cols.count, 2, 1),

@@ -12,6 +12,7 @@ static const double gpu_link_bytes = 20e9;      /* between leaders */
 static const double call_seconds = 0.4e-3;      /* votes and launches */
 static const double team_seconds = 5e-3;        /* the same, per doubling of the team */
 static const double serial_step_seconds = 3e-6;
+static const double serial_steps_per_panel = 30; /* Of a call in blocks. */
 /* A reduction to tridiagonal form reads what is left of a triangle once per column. */
 static const double rank_read_bytes = 3e9, rank_column_seconds = 40e-6;
 static const double gpu_read_bytes = 2e12, gpu_column_seconds = 10e-6;
@@ -92,6 +93,19 @@ static double elements_held(const sl_strategy *strategy, const sl_cost *cost) {
   return cost->held / strategy->size + (strategy->size > 1 ? 6 * panel : 0);
 }
 
+/* A leader's GPUs copy panels from each other, and each leader loads about half of them for itself.
+ */
+static double spread_seconds(const sl_grid *grid, const sl_cost *cost, sl_type type) {
+  const sl_survey *survey = &grid->survey;
+  int leaders = survey->leader_count, gpus = leaders + survey->spare_count;
+  double rate = sl_is_single(type) ? survey->weakest.single_rate : survey->weakest.double_rate;
+  double moved = cost->placed * (leaders + 1) / 2 + cost->returned;
+  return call_seconds + team_seconds * log2(gpus) +
+         (survey->spares_started ? 0 : SL_START_SECONDS * survey->spare_count / leaders) +
+         moving_seconds(grid, leaders, moved * (double)sl_size_of(type)) +
+         sl_flops(cost, type) / (gpus * rate);
+}
+
 sl_strategy sl_best_strategy(const sl_grid *grid, const sl_cost *cost, sl_type type) {
   const sl_survey *survey = &grid->survey;
   sl_gpu gpu = survey->done ? survey->weakest : typical_gpu;
@@ -99,6 +113,13 @@ sl_strategy sl_best_strategy(const sl_grid *grid, const sl_cost *cost, sl_type t
       survey->done ? survey->leader_count : (int)sl_ceil_div(grid->size, TYPICAL_RANKS_PER_GPU);
   if (cost->tridiagonalized > 0) most = 1;
   sl_strategy best = strategy_for(grid, gpu, most, cost, type);
+  double spread = cost->independent_blocks && survey->spare_count > 0
+                      ? spread_seconds(grid, cost, type)
+                      : INFINITY;
+  if (spread < (grid->settings.virtual_gpus ? INFINITY : best.seconds)) {
+    best.spread = true;
+    best.seconds = spread;
+  }
   if (grid->settings.virtual_gpus) return best;
   double room =
       (double)(grid->settings.memory ? sl_min(grid->settings.memory, gpu.memory) : gpu.memory);
@@ -108,6 +129,16 @@ sl_strategy sl_best_strategy(const sl_grid *grid, const sl_cost *cost, sl_type t
     if (fits && smaller.seconds < best.seconds) best = smaller;
   }
   return best;
+}
+
+sl_cost sl_cost_in_blocks(sl_cost cost, int64_t room) {
+  /* Two blocks and their panels share the room. A slab needs panels from one side only. */
+  double area = (double)room / 3,
+         width = cost.slab_height > 0 ? area / cost.slab_height : sqrt(area);
+  cost.placed += cost.flops / width / (cost.slab_height > 0 ? 2 : 1);
+  cost.serial_steps += serial_steps_per_panel * cost.flops / (2 * area * fmin(width / 4, 1024));
+  cost.independent_blocks = false;
+  return cost;
 }
 
 /* Products reach their full rate near 1024, but a leader needs several tiles to stay busy. */

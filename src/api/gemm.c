@@ -2,6 +2,7 @@
 
 #include "api/arguments.h"
 #include "api/place.h"
+#include "split/products.h"
 
 typedef struct {
   double m, n, k;
@@ -47,6 +48,12 @@ static void run(sl_call *call) {
   sl_multiply_in_slabs(call, multiply, A, B, C);
 }
 
+static void run_in_blocks(sl_call *call) {
+  sl_split_gemm(call->split, call->alpha, sl_held_operand(call, SL_A, call->options.trans_a),
+                sl_held_operand(call, SL_B, call->options.trans_b), call->beta,
+                sl_held_operand(call, SL_C, 'N'));
+}
+
 static sl_cost cost_of(const sl_call *call) {
   sizes s = sizes_of(call);
   int still = largest(s);
@@ -76,6 +83,7 @@ scalift_status scalift_gemm(char trans_a, char trans_b, scalift_scalar alpha, sc
   call.alpha = sl_scalar_of(&call, alpha);
   call.beta = sl_scalar_of(&call, beta);
   call.run = run;
+  call.run_in_blocks = run_in_blocks;
   call.cost = cost_of(&call);
   sl_allow_for_no_product(&call, sizes_of(&call).k == 0);
   return sl_execute(&call);

@@ -4,6 +4,7 @@
 #include "api/arguments.h"
 #include "api/place.h"
 #include "api/solve_cost.h"
+#include "split/lu.h"
 
 static sl_cost factor_cost(const scalift_matrix *A) {
   double m = (double)A->rows.count, n = (double)A->cols.count, steps = m < n ? m : n;
@@ -12,17 +13,18 @@ static sl_cost factor_cost(const scalift_matrix *A) {
                    .returned = m * n,
                    .held = m * n,
                    .serial_steps = steps,
+                   .slab_height = m,
                    .rows = 2 * m - steps,
                    .cols = 2 * n - steps,
                    .depth = steps / 2};
 }
 
-static const int64_t *pivots_of(const sl_call *call) {
+static int64_t *pivots_of(const sl_call *call) {
   return call->pivot_use == SL_NO_PIVOTS ? NULL : call->pivots;
 }
 
 static void factor(sl_call *call) {
-  bool solves = call->matrix_count == 2 && !sl_is_empty(&call->matrices[SL_B]);
+  bool solves = sl_has_right_sides(call);
   sl_view A = sl_place(call, SL_A, 'N', SL_OVER_ROWS, SL_WHOLE);
   sl_view B = solves ? sl_place(call, SL_B, 'N', SL_OVER_ROWS, SL_WHOLE) : A;
   sl_await_operands(call);
@@ -46,6 +48,19 @@ static void solve(sl_call *call) {
   sl_return(call, SL_B, SL_WHOLE);
 }
 
+static void factor_in_blocks(sl_call *call) {
+  sl_held A = sl_held_operand(call, SL_A, 'N');
+  call->info = sl_split_lu(call->split, A, pivots_of(call));
+  if (sl_has_right_sides(call) && call->info == 0)
+    sl_split_lu_solve(call->split, A, pivots_of(call), sl_held_operand(call, SL_B, 'N'));
+}
+
+static void solve_in_blocks(sl_call *call) {
+  sl_left_form form = sl_as_left(call);
+  sl_split_lu_solve(call->split, sl_held_operand(call, SL_A, form.op_a), pivots_of(call),
+                    sl_held_operand(call, SL_B, form.op_b));
+}
+
 static void invert(sl_call *call) {
   sl_view LU = sl_place(call, SL_A, 'T', SL_OVER_ROWS, SL_WHOLE);
   sl_await_operands(call);
@@ -57,6 +72,7 @@ static void invert(sl_call *call) {
 static sl_call factoring(const char *name, scalift_matrix A, int *ipiv, int *info) {
   sl_call call = {.name = name,
                   .run = factor,
+                  .run_in_blocks = factor_in_blocks,
                   .matrix_count = 1,
                   .matrices = {A},
                   .pivot_use = SL_WRITES_PIVOTS,
@@ -76,6 +92,7 @@ static void add_right_sides(sl_call *call, scalift_matrix B) {
 static scalift_status execute_in_blocks(sl_call *call, int block) {
   sl_require(call, block >= 1, "block must be at least 1");
   call->fixed_tile = block;
+  call->run_in_blocks = NULL; /* It chooses its own tiles. */
   call->options.numbers[0] = block;
   return sl_execute(call);
 }
@@ -128,6 +145,7 @@ scalift_status scalift_gesv_nopiv(scalift_matrix A, scalift_matrix B, int *info)
 scalift_status scalift_getrs_nopiv(char side, char trans, scalift_matrix A, scalift_matrix B) {
   sl_call call = {.name = __func__,
                   .run = solve,
+                  .run_in_blocks = solve_in_blocks,
                   .matrix_count = 2,
                   .matrices = {A, B},
                   .does_nothing = sl_is_empty(&B)};
@@ -140,6 +158,7 @@ scalift_status scalift_getrs_nopiv(char side, char trans, scalift_matrix A, scal
 scalift_status scalift_getrs(char trans, scalift_matrix A, const int *ipiv, scalift_matrix B) {
   sl_call call = {.name = __func__,
                   .run = solve,
+                  .run_in_blocks = solve_in_blocks,
                   .matrix_count = 2,
                   .matrices = {A, B},
                   .pivot_use = SL_READS_PIVOTS,
@@ -147,6 +166,7 @@ scalift_status scalift_getrs(char trans, scalift_matrix A, const int *ipiv, scal
                   .cost = sl_solve_cost((double)B.rows.count, (double)B.cols.count, 2, 2),
                   .does_nothing = sl_is_empty(&B)};
   call.options.trans_a = sl_option(&call, "trans", trans, "NTC");
+  call.cost.slab_height = (double)B.rows.count;
   sl_require_system(&call);
   return sl_execute(&call);
 }

@@ -2,6 +2,7 @@
 
 #include "algorithms/local.h"
 #include "api/arguments.h"
+#include "split/products.h"
 
 /* Narrower products fall short of the GPU's rate. */
 enum { NARROWEST_SLAB = 1024 };
@@ -102,7 +103,8 @@ sl_slabs sl_fetch_slabs(sl_call *call, int operand, sl_band read, int most) {
 void sl_await_fetch(sl_call *call, sl_ticket fetch) {
   sl_job *job = &call->job;
   if (sl_is_rehearsal(job)) return;
-  sl_event arrived = sl_arrival(call->mover, sl_is_alone(job) ? fetch : call->last_fetch);
+  sl_event arrived =
+      sl_arrival(call->mover, job->device, sl_is_alone(job) ? fetch : call->last_fetch);
   sl_wait(job->device, SL_PANEL, arrived);
   sl_wait(job->device, SL_UPDATE, arrived);
   /* A leader may block in a vendor call until the others' messages come. By then, none of them may
@@ -159,6 +161,27 @@ void sl_multiply_in_slabs(sl_call *call, sl_product *multiply, sl_view A, sl_vie
   }
 }
 
+sl_held sl_held_operand(const sl_call *call, int operand, char op) {
+  const scalift_matrix *A = &call->matrices[operand];
+  return sl_held_apply(
+      op, (sl_held){
+              .operand = operand, .rows = A->rows.count, .cols = A->cols.count, .band = SL_WHOLE});
+}
+
+sl_held sl_held_as_lower(const sl_call *call, int operand) {
+  sl_held A =
+      sl_held_operand(call, operand, (char)(call->options.uplo == 'L' ? 'N' : sl_mirror_op(call)));
+  A.hermitian = call->options.symmetry == SL_HERMITIAN;
+  return sl_held_within(sl_band_of(SL_LOWER, SL_NON_UNIT), A);
+}
+
+static void scale_output_in_blocks(sl_call *call) {
+  int output = call->matrix_count - 1;
+  sl_split_scale(call->split, call->beta,
+                 call->output_is_triangle ? sl_held_as_lower(call, output)
+                                          : sl_held_operand(call, output, 'N'));
+}
+
 static void scale_output(sl_call *call) {
   int output = call->matrix_count - 1;
   sl_band band = call->output_is_triangle ? sl_stored_band(call) : SL_WHOLE;
@@ -171,7 +194,11 @@ static void scale_output(sl_call *call) {
 }
 
 void sl_allow_for_no_product(sl_call *call, bool there_is_none) {
-  if (there_is_none) call->run = scale_output;
+  if (there_is_none) {
+    call->run = scale_output;
+    call->run_in_blocks = scale_output_in_blocks;
+  }
+  call->cost.independent_blocks = !there_is_none;
   call->does_nothing = sl_is_empty(&call->matrices[call->matrix_count - 1]) ||
                        (there_is_none && sl_is_one(call->beta));
 }

@@ -68,5 +68,9 @@ typedef void sl_product(sl_call *call, sl_view A, sl_view B, sl_view C);
 /* Fetches B and C, which are placed, and multiplies and returns slab by slab. */
 void sl_multiply_in_slabs(sl_call *call, sl_product *multiply, sl_view A, sl_view B, sl_view C);
 
+/* For `run_in_blocks`: op(operand), and the call's triangle of an operand as a lower one. */
+sl_held sl_held_operand(const sl_call *call, int operand, char op);
+sl_held sl_held_as_lower(const sl_call *call, int operand);
+
 /* For a level 3 call before it runs. Without a product, it only scales its last matrix by beta. */
 void sl_allow_for_no_product(sl_call *call, bool there_is_none);

@@ -1,6 +1,7 @@
 #include "algorithms/symmetric.h"
 #include "api/arguments.h"
 #include "api/place.h"
+#include "split/products.h"
 
 static void run(sl_call *call) {
   int output = call->matrix_count - 1;
@@ -20,6 +21,14 @@ static void run(sl_call *call) {
     sl_rank_k(&call->job, update, sl_rows_from(sl_slab_of(C, slabs.regions[i]), first));
     sl_return_region(call, output, sl_stored_band(call), slabs.regions[i]);
   }
+}
+
+static void run_in_blocks(sl_call *call) {
+  int output = call->matrix_count - 1;
+  sl_held A = sl_held_operand(call, SL_A, call->options.trans_a),
+          B = sl_held_operand(call, SL_B, call->options.trans_a);
+  sl_split_rank_k(call->split, call->alpha, A, output == SL_C ? &B : NULL, call->beta,
+                  sl_held_as_lower(call, output));
 }
 
 static sl_cost cost_of(const sl_call *call, double n, double k) {
@@ -52,6 +61,7 @@ static scalift_status execute(sl_call *call, sl_symmetry symmetry, char uplo, ch
   call->beta = sl_scalar_of(call, beta);
   if (sl_is_zero(call->alpha)) k = 0;
   call->run = run;
+  call->run_in_blocks = run_in_blocks;
   call->cost = cost_of(call, (double)n, (double)k);
   call->output_is_triangle = true;
   sl_allow_for_no_product(call, k == 0);

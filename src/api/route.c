@@ -6,8 +6,6 @@
 
 /* A call that the CPU ends this soon is not worth a vote. */
 static const double small_seconds = 0.5e-3;
-/* A context, the vendor libraries and the ring. */
-static const double start_seconds = 0.5;
 
 /* With shorter blocks, the reference moves elements at least as quickly. */
 enum { SHORTEST_QUICK_BLOCK = 8 };
@@ -48,7 +46,16 @@ static bool repays_start(sl_call *call, double missed_by_anyone) {
   double gain = seconds_gained(call, &strategy);
   if (gain <= 0) return decline(call, SL_CPU_IS_FASTER);
   missed_seconds = missed_by_anyone + gain;
-  return missed_seconds >= start_seconds || decline(call, SL_START_NOT_REPAID);
+  return missed_seconds >= SL_START_SECONDS || decline(call, SL_START_NOT_REPAID);
+}
+
+bool sl_gains_in_blocks(sl_call *call, int64_t room) {
+  const sl_grid *grid = sl_grid_of(call);
+  sl_cost cost = sl_cost_in_blocks(call->cost, room);
+  sl_strategy strategy = sl_best_strategy(grid, &cost, sl_type_of(call));
+  return !is_optional(grid) || seconds_gained(call, &strategy) > 0 ||
+         sl_fail(&call->problem, SL_CPU_IS_FASTER,
+                 "the blocks that fit in the GPU's memory would be too small");
 }
 
 int sl_gpu_with_data(const sl_call *call) {
@@ -68,7 +75,7 @@ static bool vote(sl_call *call, double *missed_by_anyone) {
       [HASH] = hash,
       [NEGATED_HASH] = -hash,
       [ON_GPU] = valid && sl_gpu_with_data(call) >= 0,
-      [MISSED_MICROSECONDS] = (int64_t)(1e6 * (started ? start_seconds : missed_seconds))};
+      [MISSED_MICROSECONDS] = (int64_t)(1e6 * (started ? SL_START_SECONDS : missed_seconds))};
   sl_maximum(grid, grid->comm, ballot, BALLOT_SIZE);
   if (ballot[INVALID]) return sl_agree(grid, &call->problem);
   if (ballot[HASH] != -ballot[NEGATED_HASH]) {
@@ -184,6 +191,7 @@ static sl_team *team_in_place(sl_call *call) {
 
 static sl_team *team_by_forecast(sl_call *call) {
   sl_grid *grid = sl_grid_of(call);
+  call->cost.independent_blocks &= !call->on_gpu_somewhere; /* Blocks would go through the host. */
   sl_strategy strategy = sl_best_strategy(grid, &call->cost, sl_type_of(call));
   if (is_optional(grid) && (!grid->survey.on_gpus || seconds_gained(call, &strategy) <= 0)) {
     decline(call, SL_CPU_IS_FASTER);
@@ -191,6 +199,7 @@ static sl_team *team_by_forecast(sl_call *call) {
   }
   sl_team *team = sl_team_of(grid, strategy.size, &call->problem);
   if (!team) return NULL;
+  call->spread = strategy.spread;
   int cols = strategy.shape[SL_OVER_COLS];
   call->job = (sl_job){.team = team,
                        .shape = {strategy.shape[SL_OVER_ROWS], cols},

@@ -16,6 +16,10 @@ bool sl_accepts_move(sl_call *call);
 /* Collective. The team for an accepted call, with its shape and tile in the call's job. Or NULL. */
 sl_team *sl_route(sl_call *call);
 
+/* Whether a routed call is still worth serving when the team has room for only that many elements.
+ */
+bool sl_gains_in_blocks(sl_call *call, int64_t room);
+
 /* Collective over a surveyed grid. Whether every rank leads the GPU with the operands that it
  * holds. */
 bool sl_leads_own_arrays(const sl_call *call);

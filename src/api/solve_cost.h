@@ -15,6 +15,10 @@ static inline sl_cost sl_solve_cost(double n, double sides, int triangles, int s
                    .depth = triangles * n};
 }
 
+static inline bool sl_has_right_sides(const sl_call *call) {
+  return call->matrix_count == 2 && !sl_is_empty(&call->matrices[SL_B]);
+}
+
 /* A factorization and its solve in one call. The team's shape serves both. */
 static inline sl_cost sl_driver_cost(sl_cost factor, double n, double sides) {
   sl_cost solve = sl_solve_cost(n, sides, 2, 0);

@@ -1,6 +1,7 @@
 #include "algorithms/symmetric.h"
 #include "api/arguments.h"
 #include "api/place.h"
+#include "split/products.h"
 
 static void multiply(sl_call *call, sl_view A, sl_view B, sl_view C) {
   bool conjugated = C.conjugated;
@@ -15,6 +16,14 @@ static void run(sl_call *call) {
   sl_view B = sl_place(call, SL_B, op, SL_OVER_ROWS, SL_NOTHING);
   sl_view C = sl_place(call, SL_C, op, SL_OVER_ROWS, SL_NOTHING);
   sl_multiply_in_slabs(call, multiply, A, B, C);
+}
+
+static void run_in_blocks(sl_call *call) {
+  sl_held A = sl_held_as_lower(call, SL_A), B = sl_held_operand(call, SL_B, 'N');
+  A.mirrored = true;
+  bool left = call->options.side == 'L';
+  sl_split_gemm(call->split, call->alpha, left ? A : B, left ? B : A, call->beta,
+                sl_held_operand(call, SL_C, 'N'));
 }
 
 static scalift_status execute(const char *name, sl_symmetry symmetry, char side, char uplo,
@@ -33,6 +42,7 @@ static scalift_status execute(const char *name, sl_symmetry symmetry, char side,
   call.beta = sl_scalar_of(&call, beta);
   double n = system.order, depth = sl_is_zero(call.alpha) ? 0 : n, output = n * system.sides;
   call.run = run;
+  call.run_in_blocks = run_in_blocks;
   call.cost =
       (sl_cost){.flops = 2 * output * depth,
                 .placed = depth * (n / 2 + system.sides) + (sl_is_zero(call.beta) ? 0 : output),

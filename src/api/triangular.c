@@ -3,6 +3,7 @@
 #include "api/arguments.h"
 #include "api/place.h"
 #include "api/solve_cost.h"
+#include "split/triangular.h"
 
 static sl_diagonal diagonal_of(const sl_call *call) {
   return call->options.diag == 'U' ? SL_UNIT : SL_NON_UNIT;
@@ -39,6 +40,19 @@ static void apply(sl_call *call, __typeof__(sl_trsm) *algorithm) {
 static void solve(sl_call *call) { apply(call, sl_trsm); }
 static void multiply(sl_call *call) { apply(call, sl_trmm); }
 
+static void apply_in_blocks(sl_call *call) {
+  sl_triangle stored = sl_triangle_of(call->options.uplo);
+  sl_left_form form = sl_as_left(call);
+  sl_held_triangle T = {form.op_a == 'N' ? stored : sl_opposite(stored), diagonal_of(call),
+                        sl_held_operand(call, SL_A, form.op_a)};
+  if (call->info_argument && T.diagonal != SL_UNIT &&
+      (call->info = sl_split_first_zero(call->split, T.T)))
+    return;
+  (call->run == solve ? sl_split_trsm : sl_split_trmm)(
+      call->split, form.op_b == 'C' ? sl_conjugate(call->alpha) : call->alpha, T,
+      sl_held_operand(call, SL_B, form.op_b));
+}
+
 static void invert(sl_call *call) {
   sl_view T = sl_place(call, SL_A, 'N', SL_OVER_ROWS, band_of(call));
   sl_await_operands(call);
@@ -55,6 +69,7 @@ static scalift_status execute(sl_call *call, char side, char uplo, char trans, c
   call->options.trans_a = sl_option(call, "trans", trans, "NTC");
   call->options.diag = sl_option(call, "diag", diag, "NU");
   call->alpha = sl_scalar_of(call, alpha);
+  call->run_in_blocks = apply_in_blocks;
   call->cost = sl_solve_cost(system.order, system.sides, !sl_is_zero(call->alpha), 1);
   sl_allow_for_no_product(call, sl_is_zero(call->alpha));
   return sl_execute(call);

@@ -133,6 +133,8 @@ typedef struct {
   /* False once the program has reset the device, and with it all that the context had. */
   bool (*is_alive)(sl_context *context);
 
+  /* The memory that no process has taken. */
+  const char *(*free_bytes)(sl_context *context, int64_t *bytes);
   const char *(*allocate)(sl_context *context, int64_t bytes, void **memory);
   void (*release)(sl_context *context, void *memory);
   /* Makes host memory fit for asynchronous copies, for good. */

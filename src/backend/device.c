@@ -5,6 +5,9 @@
 /* Allocating costs as much as a small call does, while the program may want the large blocks. */
 #define MOST_SPARE_BYTES (INT64_C(256) << 20)
 
+/* The vendor libraries load kernels as they go, and a failure may then be fatal. */
+#define HEADROOM_BYTES (INT64_C(512) << 20)
+
 static const char *const kernel_names[SL_KERNEL_COUNT] = {
     [SL_COPY] = "copy",
     [SL_WRITE] = "copy",
@@ -28,11 +31,15 @@ static const char *const kernel_names[SL_KERNEL_COUNT] = {
     [SL_HEEV] = "eigensolver",
 };
 
-static sl_device devices[SL_MAX_GPUS + 1]; /* And the host. */
+/* All copies of each GPU and of the host, and then an empty entry. */
+static sl_device devices[(SL_MAX_GPUS + 1) * SL_MAX_GPUS + 1];
 
-sl_device *sl_open_device(const sl_backend *backend, int ordinal, sl_problem *problem) {
+sl_device *sl_open_copy_of_device(const sl_backend *backend, int ordinal, int copy,
+                                  sl_problem *problem) {
   sl_device *device = devices;
-  while (device->backend && (device->backend != backend || device->ordinal != ordinal)) device++;
+  while (device->backend &&
+         (device->backend != backend || device->ordinal != ordinal || device->copy != copy))
+    device++;
   if (!device->backend || !backend->is_alive(device->context)) {
     sl_context *context;
     const char *cause = backend->open(ordinal, &context);
@@ -40,15 +47,19 @@ sl_device *sl_open_device(const sl_backend *backend, int ordinal, sl_problem *pr
       sl_fail(problem, SL_NO_GPU, "cannot open %s device %d: %s", backend->name, ordinal, cause);
       return NULL;
     }
-    *device = (sl_device){.backend = backend, .context = context, .ordinal = ordinal};
+    *device = (sl_device){.backend = backend, .context = context, .ordinal = ordinal, .copy = copy};
   }
   device->problem.reason = SL_NO_PROBLEM;
   return device;
 }
 
+sl_device *sl_open_device(const sl_backend *backend, int ordinal, sl_problem *problem) {
+  return sl_open_copy_of_device(backend, ordinal, 0, problem);
+}
+
 int sl_opened_ordinal(const sl_backend *backend) {
-  for (int i = 0; i <= SL_MAX_GPUS; i++) {
-    if (backend && devices[i].backend == backend) return devices[i].ordinal;
+  for (const sl_device *device = devices; device->backend; device++) {
+    if (device->backend == backend) return device->ordinal;
   }
   return -1;
 }
@@ -69,10 +80,34 @@ void sl_release(sl_device *device, void *memory) {
   if (memory) device->backend->release(device->context, memory);
 }
 
+static int64_t free_bytes(sl_device *device) {
+  int64_t bytes = 0;
+  sl_device_check(device, "free memory", device->backend->free_bytes(device->context, &bytes));
+  return bytes;
+}
+
+int64_t sl_room_on(sl_device *device) {
+  int64_t unused = free_bytes(device) + (device->spare.memory ? device->spare.bytes : 0);
+  return sl_max(unused - HEADROOM_BYTES, sl_min(unused / 2, MOST_SPARE_BYTES));
+}
+
+/* The host grants more than it has, so this looks first. It looks again because another process may
+ * have allocated at the same moment. */
+static void *allocate_with_headroom(sl_device *device, int64_t bytes) {
+  int64_t room = sl_room_on(device);
+  void *memory = bytes <= room ? sl_allocate(device, bytes) : NULL;
+  if (memory && free_bytes(device) >= HEADROOM_BYTES / 2) return memory;
+  sl_release(device, memory);
+  sl_fail(&device->problem, SL_NO_MEMORY,
+          "the call needs %" PRId64 " bytes, and there was room for %" PRId64, bytes, room);
+  return NULL;
+}
+
 void *sl_borrow(sl_device *device, int64_t bytes) {
   if (device->spare.memory && bytes <= device->spare.bytes) return device->spare.memory;
   sl_release(device, device->spare.memory);
-  void *memory = sl_allocate(device, bytes);
+  device->spare.memory = NULL;
+  void *memory = (bytes <= MOST_SPARE_BYTES ? sl_allocate : allocate_with_headroom)(device, bytes);
   device->spare.memory = bytes <= MOST_SPARE_BYTES ? memory : NULL;
   device->spare.bytes = bytes;
   return memory;

@@ -10,8 +10,8 @@
 typedef struct {
   const sl_backend *backend;
   sl_context *context;
-  int ordinal;
-  bool rehearsing; /* Drops tasks, while a call finds out how much memory it needs. */
+  int ordinal, copy; /* Each virtual GPU of a process has its own context. */
+  bool rehearsing;   /* Drops tasks, while a call finds out how much memory it needs. */
   bool ring_pinned, mailbox_pinned;
   sl_problem problem;
   uint64_t passed[SL_STREAM_COUNT];
@@ -25,11 +25,19 @@ typedef struct {
 
 /* Opens the device on first use, and clears an earlier call's failure. NULL if it cannot. */
 sl_device *sl_open_device(const sl_backend *backend, int ordinal, sl_problem *problem);
+sl_device *sl_open_copy_of_device(const sl_backend *backend, int ordinal, int copy,
+                                  sl_problem *problem);
 /* The ordinal of a device that is open, or -1. */
 int sl_opened_ordinal(const sl_backend *backend);
 
 /* Records `cause` as the device's failure, unless it is NULL. Returns whether it was. */
 bool sl_device_check(sl_device *device, const char *what, const char *cause);
+/* Passes the device's failure on, unless there is a problem already. Returns whether neither has
+ * one. */
+static inline bool sl_device_is_ok(const sl_device *device, sl_problem *problem) {
+  if (sl_ok(problem) && !sl_ok(&device->problem)) *problem = device->problem;
+  return sl_ok(problem);
+}
 static inline bool sl_is_working(const sl_device *device) {
   return !device->rehearsing && sl_ok(&device->problem);
 }
@@ -37,7 +45,9 @@ static inline bool sl_is_working(const sl_device *device) {
 /* NULL on failure. */
 void *sl_allocate(sl_device *device, int64_t bytes);
 void sl_release(sl_device *device, void *memory);
-/* The same for a call's working memory, of which a small block is kept for the next call. */
+/* The most working memory that a call could get now. */
+int64_t sl_room_on(sl_device *device);
+/* Allocates a call's working memory, of which a small block is kept for the next call. */
 void *sl_borrow(sl_device *device, int64_t bytes);
 void sl_give_back(sl_device *device, void *memory);
 

@@ -38,9 +38,12 @@ bool sl_agree(sl_grid *grid, sl_problem *problem) {
   int speaker = grid->size - 1 - (int)(claim % grid->size);
   sl_problem spoken = *problem;
   MPI_Bcast(&spoken, sizeof spoken, MPI_BYTE, speaker, grid->comm);
+  *problem = spoken;
+  if (speaker == 0 || !spoken.text[0] || spoken.names_rank) return false;
   problem->reason = SL_NO_PROBLEM;
-  if (speaker == 0 || !spoken.text[0]) return sl_fail(problem, spoken.reason, "%s", spoken.text);
-  return sl_fail(problem, spoken.reason, "%s (on rank %d of the grid)", spoken.text, speaker);
+  sl_fail(problem, spoken.reason, "%s (on rank %d of the grid)", spoken.text, speaker);
+  problem->names_rank = true;
+  return false;
 }
 
 bool sl_agree_on(sl_grid *grid, uint64_t hash, const char *what, sl_problem *problem) {

@@ -10,7 +10,7 @@
 #include "runtime/settings.h"
 
 typedef struct {
-  int rank, ordinal;
+  int rank, ordinal, spare_count;
 } sl_leader;
 
 /* Who can lead, found on first need. */
@@ -19,6 +19,9 @@ typedef struct {
   int *node_of; /* By rank. A node is named by its first rank. */
   int leader_count;
   sl_leader *leaders; /* A team of n is the first n. They fill the fullest node first. */
+  int spare_count;    /* GPUs that have no rank to themselves, in all. */
+  int my_spares[SL_MAX_GPUS - 1]; /* Their ordinals. */
+  bool spares_started;
   sl_gpu weakest;
   sl_problem no_gpu;
 } sl_survey;

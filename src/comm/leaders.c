@@ -52,15 +52,32 @@ static sl_sighting *best_rank(sl_sighting *ranks, int count, uint64_t gpu, int i
   return best;
 }
 
+static void hand_out_as_spare(sl_sighting *ranks, int count, uint64_t gpu) {
+  sl_sighting *idlest = NULL;
+  for (sl_sighting *rank = ranks; rank < ranks + count; rank++) {
+    int most = idlest ? idlest->spare_count : SL_MAX_GPUS - 1;
+    if (position_of(gpu, rank->gpus, rank->gpu_count) >= 0 && rank->spare_count < most)
+      idlest = rank;
+  }
+  if (idlest)
+    idlest->spares[idlest->spare_count++] = position_of(gpu, idlest->gpus, idlest->gpu_count);
+}
+
 void sl_choose_leaders(sl_sighting *ranks, int count, int copies, int rotation) {
-  for (int r = 0; r < count; r++) ranks[r].ordinal = -1;
+  for (int r = 0; r < count; r++) {
+    ranks[r].ordinal = -1;
+    ranks[r].spare_count = 0;
+  }
   gpu_set gpus = in_order_of_use(ranks, count, rotation);
   int posts = gpus.count * copies, chosen = 0;
   for (int post = 0; post < posts; post++) {
     uint64_t gpu = gpus.ids[post % gpus.count];
     /* Evenly spaced ranks tend to sit on the socket of their GPU. */
     sl_sighting *leader = best_rank(ranks, count, gpu, post * count / posts);
-    if (!leader) continue;
+    if (!leader) {
+      hand_out_as_spare(ranks, count, gpu);
+      continue;
+    }
     leader->ordinal = position_of(gpu, leader->gpus, leader->gpu_count);
     leader->seniority = chosen++;
   }

@@ -1,6 +1,7 @@
 #include "comm/survey.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "backend/device.h"
 #include "backend/driver.h"
@@ -14,7 +15,7 @@ typedef struct {
 } neighbour;
 
 typedef struct {
-  int rank, node, node_size, ordinal, seniority;
+  int rank, node, node_size, ordinal, seniority, spare_count;
 } candidate;
 
 typedef struct {
@@ -82,13 +83,18 @@ static void elect(sl_grid *grid, node *here, bool for_gpus) {
   /* The rotation gives different GPUs to disjoint grids that share a node. */
   sl_choose_leaders(here->sightings, here->size, (int)sl_max(grid->settings.virtual_gpus, 1),
                     here->neighbours[0].world_rank / here->size);
-  candidate me = {grid->rank, here->neighbours[0].grid_rank, here->size,
-                  here->sightings[here->rank].ordinal, here->sightings[here->rank].seniority};
+  mine = here->sightings[here->rank];
+  memcpy(survey->my_spares, mine.spares, sizeof mine.spares);
+  candidate me = {grid->rank,     here->neighbours[0].grid_rank,
+                  here->size,     mine.ordinal,
+                  mine.seniority, mine.spare_count};
   MPI_Allgather(&me, sizeof me, MPI_BYTE, here->candidates, sizeof me, MPI_BYTE, grid->comm);
   qsort(here->candidates, (size_t)grid->size, sizeof me, by_seniority);
   for (const candidate *c = here->candidates; c < here->candidates + grid->size; c++) {
     survey->node_of[c->rank] = c->node;
-    if (c->ordinal >= 0) survey->leaders[survey->leader_count++] = (sl_leader){c->rank, c->ordinal};
+    if (c->ordinal >= 0)
+      survey->leaders[survey->leader_count++] = (sl_leader){c->rank, c->ordinal, c->spare_count};
+    survey->spare_count += c->spare_count;
   }
   survey->on_gpus = for_gpus;
 }

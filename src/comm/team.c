@@ -14,19 +14,28 @@ static bool open_device(sl_team *team, sl_problem *problem) {
   return team->device != NULL;
 }
 
+static bool pin_ring(const sl_team *team, sl_device *device, sl_problem *problem) {
+  if (device->ring_pinned) return true;
+  const char *cause =
+      device->backend->pin(device->context, team->rings[team->member], sizeof(sl_ring));
+  device->ring_pinned = !cause;
+  return !cause || sl_fail(problem, SL_NO_RING, "cannot pin it: %s", cause);
+}
+
+sl_device *sl_open_spare(const sl_team *team, int spare, sl_problem *problem) {
+  const int *ordinals = team->grid->survey.my_spares;
+  int copy = ordinals[spare] == team->device->ordinal;
+  for (int i = 0; i < spare; i++) copy += ordinals[i] == ordinals[spare];
+  sl_device *device = sl_open_copy_of_device(team->device->backend, ordinals[spare], copy, problem);
+  return device && pin_ring(team, device, problem) ? device : NULL;
+}
+
 bool sl_team_begin(sl_team *team, sl_problem *problem) {
-  if (!open_device(team, problem)) return false;
-  sl_device *device = team->device;
-  if (!device->ring_pinned) {
-    const char *cause =
-        device->backend->pin(device->context, team->rings[team->member], sizeof(sl_ring));
-    if (cause) return sl_fail(problem, SL_NO_RING, "cannot pin it: %s", cause);
-    device->ring_pinned = true;
-  }
+  if (!open_device(team, problem) || !pin_ring(team, team->device, problem)) return false;
   team->bytes_received = 0;
   team->addressed_by_rank = false;
   if (team->transport && team->transport->prepare) team->transport->prepare(team);
-  return true;
+  return sl_device_is_ok(team->device, problem);
 }
 
 int sl_member_of(const sl_grid *grid, int rank) {

@@ -43,6 +43,8 @@ void sl_team_free(sl_team *team);
 
 /* Readies a leader's device for a call, or returns false. */
 bool sl_team_begin(sl_team *team, sl_problem *problem);
+/* The same for one of its spare GPUs, after that. NULL on failure. */
+sl_device *sl_open_spare(const sl_team *team, int spare, sl_problem *problem);
 
 /* Whether a leader's data goes to and from `rank` through its ring. */
 bool sl_uses_ring(const sl_team *team, int rank);

@@ -6,21 +6,23 @@
 _Static_assert(2 * SL_BATCHES * SL_BATCH_CHUNKS <= SL_RING_CHUNKS, "the ring holds all the plans");
 
 static sl_team *team_of(const sl_flow *flow) { return flow->holder->team; }
-static sl_device *device_of(const sl_flow *flow) { return team_of(flow)->device; }
+static sl_device *device_of(const sl_batch *batch) { return batch->request.transfer.device; }
 static sl_ring *ring_of(const sl_flow *flow) { return team_of(flow)->rings[team_of(flow)->member]; }
 static sl_stream bus_of(const sl_flow *flow) { return flow->store ? SL_DOWNLOAD : SL_UPLOAD; }
+
+static sl_staging *staging_of(const sl_flow *flow, const sl_batch *batch) {
+  return (sl_staging *)device_of(batch)->staging + flow->store;
+}
 
 static sl_chunk *chunks_of(const sl_flow *flow, int batch) {
   return &ring_of(flow)->chunks[(int64_t)(flow->store * SL_BATCHES + batch) * SL_BATCH_CHUNKS];
 }
 
-sl_flow *sl_flow_create(sl_holder *holder, bool store, sl_staging *staging, sl_problem *problem) {
+sl_flow *sl_flow_create(sl_holder *holder, bool store, sl_problem *problem) {
   sl_flow *flow = sl_new_array(1, sizeof *flow, problem);
   if (!flow) return NULL;
   flow->holder = holder;
   flow->store = store;
-  flow->staging = staging;
-
   flow->plan.cursors = sl_new_array(holder->team->grid->size, sizeof(sl_cursor), problem);
   for (int i = 0; i < SL_SLOTS_EACH_WAY; i++) flow->replies[i] = MPI_REQUEST_NULL;
   return flow;
@@ -42,13 +44,21 @@ bool sl_flow_is_idle(const sl_flow *flow) {
          flow->busy_slots == 0;
 }
 
+bool sl_flow_has_moved(const sl_flow *flow, sl_ticket request) {
+  bool moved = flow->submitted >= request;
+  for (const sl_slot *slot = flow->slots; slot < flow->slots + SL_SLOTS_EACH_WAY; slot++)
+    moved &= slot->state == SL_SLOT_FREE || slot->ticket > request;
+  return moved;
+}
+
 /* Between a batch's cells and the working matrix. Returns the event of its end. */
 static sl_event shuffle_batch(sl_flow *flow, int index) {
-  sl_device *device = device_of(flow);
   const sl_batch *batch = &flow->batches[index];
+  sl_device *device = device_of(batch);
+  sl_staging *staging = staging_of(flow, batch);
   const sl_request *request = &batch->request;
   sl_stream stream = flow->store ? SL_PACK : SL_UNPACK;
-  sl_copy(device, stream, flow->staging->chunks[index], chunks_of(flow, index),
+  sl_copy(device, stream, staging->chunks[index], chunks_of(flow, index),
           batch->count * (int64_t)sizeof(sl_chunk));
   sl_wait(device, stream, request->transfer.after);
   sl_wait(device, stream, batch->ready);
@@ -57,9 +67,9 @@ static sl_event shuffle_batch(sl_flow *flow, int index) {
                   .alpha = request->alpha,
                   .beta = request->beta,
                   .band = request->transfer.band,
-                  .shuffle = {.chunks = flow->staging->chunks[index],
+                  .shuffle = {.chunks = staging->chunks[index],
                               .count = batch->count,
-                              .packed = flow->staging->cells[index][0],
+                              .packed = staging->cells[index][0],
                               .typical_bytes = SL_SLOT_BYTES,
                               .from = flow->store ? SL_PULLED : SL_PACKED,
                               .to = flow->store ? SL_PACKED : SL_PULLED}};
@@ -72,7 +82,8 @@ static bool open_batch(sl_flow *flow) {
   if (flow->batches_opened - flow->batches_retired == SL_BATCHES) return false;
   int index = (int)(flow->batches_opened++ % SL_BATCHES);
   sl_batch *batch = &flow->batches[index];
-  *batch = (sl_batch){.request = flow->requests[flow->planned % SL_QUEUED_TRANSFERS]};
+  *batch = (sl_batch){.request = flow->requests[flow->planned % SL_QUEUED_TRANSFERS],
+                      .ticket = flow->planned + 1};
   const sl_transfer *transfer = &batch->request.transfer;
   if (!flow->planning) {
     sl_view operand = flow->holder->operands[transfer->operand].view;
@@ -104,9 +115,9 @@ static bool close_batches(sl_flow *flow) {
     if (!flow->store) batch->done = shuffle_batch(flow, index);
     flow->submitted += batch->ends_request;
   }
-  while (flow->batches_retired < flow->batches_closed &&
-         sl_has_passed(device_of(flow), flow->batches[flow->batches_retired % SL_BATCHES].done)) {
-    flow->batches_retired++;
+  for (; flow->batches_retired < flow->batches_closed; flow->batches_retired++) {
+    const sl_batch *batch = &flow->batches[flow->batches_retired % SL_BATCHES];
+    if (!sl_has_passed(device_of(batch), batch->done)) break;
   }
   return flow->batches_closed + flow->batches_retired > before;
 }
@@ -118,9 +129,9 @@ static void free_slot(sl_flow *flow, sl_slot *slot) {
 
 /* The bus's part: between the slot and its cell. */
 static void start_copy(sl_flow *flow, sl_slot *slot) {
-  sl_device *device = device_of(flow);
   sl_batch *batch = &flow->batches[slot->batch];
-  char *cell = flow->staging->cells[slot->batch][slot->cell];
+  sl_device *device = slot->device;
+  char *cell = staging_of(flow, batch)->cells[slot->batch][slot->cell];
   char *in_ring = ring_of(flow)->slots[slot->order.slot];
   int64_t bytes = sl_order_bytes(flow->holder, &slot->order);
   atomic_thread_fence(memory_order_seq_cst);
@@ -164,9 +175,9 @@ static bool end_copies(sl_flow *flow) {
   int64_t before = flow->copies_ended;
   for (; flow->copies_ended < flow->copies_started; flow->copies_ended++) {
     sl_slot *slot = &flow->slots[flow->copying[flow->copies_ended % SL_SLOTS_EACH_WAY]];
-    if (!sl_has_passed(device_of(flow), slot->copied)) break;
+    if (!sl_has_passed(slot->device, slot->copied)) break;
     /* What a failed device leaves in a slot must not reach the caller. */
-    if (flow->store && sl_is_working(device_of(flow))) {
+    if (flow->store && sl_is_working(slot->device)) {
       send_order(flow, slot);
     } else {
       free_slot(flow, slot);
@@ -214,6 +225,8 @@ static void fill_slot(sl_flow *flow, sl_slot *slot, int index, int cell) {
   slot->batch = index;
   slot->cell = cell;
   slot->serial = flow->slots_filled++;
+  slot->ticket = batch->ticket;
+  slot->device = device_of(batch);
   slot->order = (sl_order){.operand = batch->request.transfer.operand,
                            .member = team_of(flow)->member,
                            .slot = flow->store * SL_SLOTS_EACH_WAY + (int)(slot - flow->slots),

@@ -25,6 +25,7 @@ typedef struct {
 
 typedef struct {
   sl_request request;
+  sl_ticket ticket;
   bool ends_request;
   int count, uncopied;
   int holders[SL_BATCH_CHUNKS]; /* -1 once the chunk has a slot. */
@@ -35,6 +36,9 @@ typedef struct {
   enum { SL_SLOT_FREE, SL_SLOT_OWN_TURN, SL_SLOT_ORDERED, SL_SLOT_COPYING } state;
   int holder, batch, cell;
   int64_t serial;
+  /* Of the batch, which may be gone before the slot is free. */
+  sl_ticket ticket;
+  sl_device *device;
   sl_event copied;
   MPI_Request order_sent;
   sl_order order;
@@ -43,7 +47,6 @@ typedef struct {
 typedef struct {
   sl_holder *holder;
   bool store;
-  sl_staging *staging;
   int64_t bytes;
   /* Each of these queues is a circle, indexed by counts that only grow. */
   sl_request requests[SL_QUEUED_TRANSFERS];
@@ -61,7 +64,7 @@ typedef struct {
 } sl_flow;
 
 /* NULL on failure. */
-sl_flow *sl_flow_create(sl_holder *holder, bool store, sl_staging *staging, sl_problem *problem);
+sl_flow *sl_flow_create(sl_holder *holder, bool store, sl_problem *problem);
 void sl_flow_free(sl_flow *flow);
 
 /* False if the queue is full. */
@@ -69,3 +72,5 @@ bool sl_flow_add(sl_flow *flow, const sl_request *request);
 /* Does what can be done without waiting. Returns whether that was anything. */
 bool sl_flow_advance(sl_flow *flow);
 bool sl_flow_is_idle(const sl_flow *flow);
+/* Whether no slot has, or will have, a chunk of that request or an earlier one. */
+bool sl_flow_has_moved(const sl_flow *flow, sl_ticket request);

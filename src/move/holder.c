@@ -26,7 +26,7 @@ void sl_holder_open(sl_holder *holder, sl_team *team, const sl_operand *operands
 void sl_holder_close(sl_holder *holder, sl_problem *problem) {
   for (int i = 0; i < SL_MAX_OPERANDS; i++) {
     const sl_device *device = holder->operands[i].device;
-    if (device && sl_ok(problem)) *problem = device->problem;
+    if (device) sl_device_is_ok(device, problem);
   }
   free(holder->buffer);
 }

@@ -19,16 +19,15 @@ static bool advance(void *data) {
   return worked;
 }
 
-static void create_flows(sl_mover *mover, sl_problem *problem) {
-  sl_device *device = mover->holder.team->device;
+bool sl_ready_for_transfers(sl_device *device, sl_problem *problem) {
   if (!device->staging) device->staging = sl_allocate(device, 2 * sizeof(sl_staging));
-  sl_staging *staging = device->staging;
-  if (!staging) {
-    *problem = device->problem;
-    return;
-  }
-  mover->fetches = sl_flow_create(&mover->holder, false, &staging[0], problem);
-  mover->stores = sl_flow_create(&mover->holder, true, &staging[1], problem);
+  return sl_device_is_ok(device, problem);
+}
+
+static void create_flows(sl_mover *mover, sl_problem *problem) {
+  if (!sl_ready_for_transfers(mover->holder.team->device, problem)) return;
+  mover->fetches = sl_flow_create(&mover->holder, false, problem);
+  mover->stores = sl_flow_create(&mover->holder, true, problem);
 }
 
 sl_mover *sl_mover_create(sl_team *team, const sl_operand *operands, int count,
@@ -55,6 +54,7 @@ void sl_mover_free(sl_mover *mover, sl_problem *problem) {
 }
 
 static sl_ticket add_request(sl_mover *mover, sl_flow *flow, sl_request request) {
+  request.transfer.device = request.transfer.device ?: mover->holder.team->device;
   for (double idle = 0; !sl_flow_add(flow, &request);) sl_keep_moving(grid_of(mover), &idle);
   return flow->requested;
 }
@@ -63,13 +63,18 @@ sl_ticket sl_fetch(sl_mover *mover, const sl_transfer *transfer, sl_scalar alpha
   return add_request(mover, mover->fetches, (sl_request){*transfer, alpha, beta});
 }
 
-void sl_store(sl_mover *mover, const sl_transfer *transfer) {
-  add_request(mover, mover->stores, (sl_request){*transfer, SL_ONE, SL_ZERO});
+sl_ticket sl_store(sl_mover *mover, const sl_transfer *transfer) {
+  return add_request(mover, mover->stores, (sl_request){*transfer, SL_ONE, SL_ZERO});
 }
 
-sl_event sl_arrival(sl_mover *mover, sl_ticket fetch) {
+void sl_await_store(sl_mover *mover, sl_ticket store) {
+  for (double idle = 0; !sl_flow_has_moved(mover->stores, store);)
+    sl_keep_moving(grid_of(mover), &idle);
+}
+
+sl_event sl_arrival(sl_mover *mover, sl_device *device, sl_ticket fetch) {
   for (double idle = 0; mover->fetches->submitted < fetch;) sl_keep_moving(grid_of(mover), &idle);
-  return sl_record(mover->holder.team->device, SL_UNPACK);
+  return sl_record(device, SL_UNPACK);
 }
 
 void sl_drain(sl_mover *mover) {

@@ -17,9 +17,10 @@ typedef struct {
 
 typedef struct {
   int operand;
-  int64_t row, col; /* Where in the operand `working` starts. */
-  sl_view working;  /* As large as the part to move. Its flags transpose and conjugate it. */
-  sl_band band;     /* Of the operand. Nothing outside it is read or written. */
+  int64_t row, col;  /* Where in the operand `working` starts. */
+  sl_view working;   /* As large as the part to move. Its flags transpose and conjugate it. */
+  sl_device *device; /* With `working`, if not the team's. */
+  sl_band band;      /* Of the operand. Nothing outside it is read or written. */
   sl_event after;
 } sl_transfer;
 
@@ -41,12 +42,17 @@ void sl_mover_free(sl_mover *mover, sl_problem *problem);
 
 /* The rest is for leaders. Each direction keeps its transfers in order. */
 
+/* Lets transfers name a spare GPU. */
+bool sl_ready_for_transfers(sl_device *device, sl_problem *problem);
+
 /* Starts working = alpha operand + beta working. */
 sl_ticket sl_fetch(sl_mover *mover, const sl_transfer *transfer, sl_scalar alpha, sl_scalar beta);
 /* Waits until the rest of a fetch is up to the device, and returns the event of its end. */
-sl_event sl_arrival(sl_mover *mover, sl_ticket fetch);
+sl_event sl_arrival(sl_mover *mover, sl_device *device, sl_ticket fetch);
 /* Starts operand = working, in every copy of a replicated operand. */
-void sl_store(sl_mover *mover, const sl_transfer *transfer);
+sl_ticket sl_store(sl_mover *mover, const sl_transfer *transfer);
+/* Waits until that store and all earlier ones are in the caller's arrays. */
+void sl_await_store(sl_mover *mover, sl_ticket store);
 /* Waits for all transfers to end. */
 void sl_drain(sl_mover *mover);
 

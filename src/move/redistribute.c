@@ -54,7 +54,7 @@ static void close_end(end *e, sl_problem *problem) {
   sl_finish(e->device, SL_HOLDER);
   if (!sl_ok(&e->device->problem)) sl_synchronize(e->device, NULL);
   if (e->borrowed) sl_give_back(e->device, e->borrowed);
-  if (sl_ok(problem)) *problem = e->device->problem;
+  sl_device_is_ok(e->device, problem);
 }
 
 static sl_view seen_from(sl_view view, int place) {

@@ -6,6 +6,7 @@
 bool sl_fail(sl_problem *problem, sl_reason reason, const char *format, ...) {
   if (!sl_ok(problem)) return false;
   problem->reason = reason;
+  problem->names_rank = false;
   va_list arguments;
   va_start(arguments, format);
   vsnprintf(problem->text, sizeof problem->text, format, arguments);

@@ -24,7 +24,8 @@ typedef enum {
 
 typedef struct {
   sl_reason reason;
-  char text[252];
+  bool names_rank;
+  char text[251];
 } sl_problem;
 
 /* Records a problem, unless there is one already. Returns false, for `return sl_fail(...)`. */

@@ -32,7 +32,7 @@ static const struct {
 static struct {
   sl_report_form form;
   char path[2 * PATH_MAX];
-  int world_rank, max_team;
+  int world_rank, max_team, max_gpus;
   const char *backend, *transport;
   int64_t peak_bytes;
   sl_problem latest[SL_REASON_COUNT];
@@ -60,6 +60,7 @@ int64_t sl_served_count(const char *routine) {
 
 void sl_count_served(sl_tally *tally, const sl_usage *usage) {
   tally->served++;
+  tally->in_blocks += usage->in_blocks;
   tally->seconds += usage->seconds;
   tally->flops += usage->flops;
   tally->bytes_placed += usage->bytes_placed;
@@ -70,6 +71,8 @@ void sl_count_served(sl_tally *tally, const sl_usage *usage) {
     report.backend = usage->backend;
   if (usage->transport) report.transport = usage->transport;
   if (usage->team > report.max_team) report.max_team = usage->team;
+  if (usage->team > report.max_gpus) report.max_gpus = usage->team;
+  if (usage->gpus > report.max_gpus) report.max_gpus = usage->gpus;
   if (usage->peak_bytes > report.peak_bytes) report.peak_bytes = usage->peak_bytes;
 }
 
@@ -98,6 +101,8 @@ static void write_table(FILE *out) {
             (double)(t->bytes_placed + t->bytes_returned) / 1e9, t->forwarded_seconds);
   }
   for (const sl_tally *t = report.tallies; t; t = t->next) {
+    if (t->in_blocks)
+      fprintf(out, "  %s: %" PRId64 " served in blocks\n", t->routine, t->in_blocks);
     for (int reason = SL_NEVER; reason < SL_REASON_COUNT; reason++) {
       if (!t->forwarded[reason]) continue;
       const char *detail = report.latest[reason].text;
@@ -119,11 +124,11 @@ static void write_json_string(FILE *out, const char *text) {
 
 static void write_json_tally(FILE *out, const sl_tally *t) {
   fprintf(out,
-          "    \"%s\": {\"calls\": %" PRId64 ", \"served\": %" PRId64
+          "    \"%s\": {\"calls\": %" PRId64 ", \"served\": %" PRId64 ", \"in_blocks\": %" PRId64
           ", \"seconds\": %.6f, \"flops\": %.0f,\n      \"bytes_placed\": %" PRId64
           ", \"bytes_returned\": %" PRId64 ", \"bytes_received\": %" PRId64
           ",\n      \"forwarded_seconds\": %.6f, \"forwarded\": {",
-          t->routine, call_count(t), t->served, t->seconds, t->flops, t->bytes_placed,
+          t->routine, call_count(t), t->served, t->in_blocks, t->seconds, t->flops, t->bytes_placed,
           t->bytes_returned, t->bytes_received, t->forwarded_seconds);
   const char *separator = "";
   for (int reason = SL_NEVER; reason < SL_REASON_COUNT; reason++) {
@@ -136,9 +141,10 @@ static void write_json_tally(FILE *out, const sl_tally *t) {
 
 static void write_json(FILE *out) {
   fprintf(out,
-          "{\n  \"backend\": \"%s\", \"transport\": \"%s\", \"max_team\": %d, \"peak_bytes\": "
-          "%" PRId64 ",\n  \"routines\": {\n",
-          or_none(report.backend), or_none(report.transport), report.max_team, report.peak_bytes);
+          "{\n  \"backend\": \"%s\", \"transport\": \"%s\", \"max_team\": %d, \"max_gpus\": %d,\n"
+          "  \"peak_bytes\": %" PRId64 ",\n  \"routines\": {\n",
+          or_none(report.backend), or_none(report.transport), report.max_team, report.max_gpus,
+          report.peak_bytes);
   for (const sl_tally *t = report.tallies; t; t = t->next) write_json_tally(out, t);
   fputs("  },\n  \"details\": {", out);
   const char *separator = "";

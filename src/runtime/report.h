@@ -7,7 +7,7 @@
 
 typedef struct sl_tally {
   char routine[32];
-  int64_t served, forwarded[SL_REASON_COUNT];
+  int64_t served, in_blocks, forwarded[SL_REASON_COUNT];
   double seconds, forwarded_seconds, flops;
   int64_t bytes_placed, bytes_returned;
   int64_t bytes_received; /* From other leaders, by the leader that received the most. */
@@ -17,7 +17,8 @@ typedef struct sl_tally {
 /* What one served call used. */
 typedef struct {
   const char *backend, *transport;
-  int team;
+  int team, gpus;
+  bool in_blocks;
   double seconds, flops;
   int64_t peak_bytes, bytes_placed, bytes_returned, bytes_received;
 } sl_usage;

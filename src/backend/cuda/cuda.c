@@ -97,6 +97,13 @@ static bool is_alive(sl_context *context) {
          incarnation == context->incarnation;
 }
 
+static const char *free_bytes(sl_context *context, int64_t *bytes) {
+  size_t unused = 0, total = 0;
+  const char *cause = ON(context, cudaMemGetInfo(&unused, &total));
+  *bytes = (int64_t)unused;
+  return cause;
+}
+
 static const char *allocate(sl_context *context, int64_t bytes, void **memory) {
   return ON(context, cudaMalloc(memory, (size_t)bytes));
 }
@@ -173,6 +180,7 @@ const sl_backend scalift_cuda_backend = {
     .list = list,
     .open = open_gpu,
     .is_alive = is_alive,
+    .free_bytes = free_bytes,
     .allocate = allocate,
     .release = release,
     .pin = pin,

@@ -1,3 +1,4 @@
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -50,17 +51,32 @@ static const char *list(sl_gpu gpus[SL_MAX_GPUS], int *count) {
 
 static const char *open_host(int ordinal, sl_context **context) {
   (void)ordinal;
-  static sl_context host;
-  const char *seed = getenv("SCALIFT_TEST_STREAM_SEED");
-  if (seed && !host.queues) {
-    host.queues = sl_queues_create((unsigned)strtoul(seed, NULL, 10), run);
-    if (!host.queues) return out_of_memory;
+  const char *cause = sl_host_find_blas(), *seed = getenv("SCALIFT_TEST_STREAM_SEED");
+  if (cause) return cause;
+  sl_context *host = calloc(1, sizeof *host);
+  if (host && seed) host->queues = sl_queues_create((unsigned)strtoul(seed, NULL, 10), run);
+  if (!host || (seed && !host->queues)) {
+    free(host);
+    return out_of_memory;
   }
-  *context = &host;
-  return sl_host_find_blas();
+  *context = host;
+  return NULL;
 }
 
 static bool is_alive(sl_context *context) { return context != NULL; }
+
+/* sysconf's count of free pages leaves out the file cache, which gives way. */
+static const char *free_bytes(sl_context *context, int64_t *bytes) {
+  (void)context;
+  static const char key[] = "MemAvailable:";
+  FILE *figures = fopen("/proc/meminfo", "re");
+  if (!figures) return "cannot open /proc/meminfo";
+  for (char line[128]; fgets(line, sizeof line, figures);) {
+    if (strncmp(line, key, strlen(key)) == 0) *bytes = 1024 * strtoll(line + strlen(key), NULL, 10);
+  }
+  fclose(figures);
+  return NULL;
+}
 
 static const char *allocate(sl_context *context, int64_t bytes, void **memory) {
   if (posix_memalign(memory, 256, (size_t)bytes) != 0) return out_of_memory;
@@ -115,6 +131,7 @@ const sl_backend sl_host_backend = {
     .list = list,
     .open = open_host,
     .is_alive = is_alive,
+    .free_bytes = free_bytes,
     .allocate = allocate,
     .release = release,
     .pin = pin,

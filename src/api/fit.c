@@ -1,0 +1,152 @@
+#include "api/fit.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+#include "api/route.h"
+#include "split/lu.h"
+
+/* Less holds no more than the padding of a few buffers. */
+enum { LEAST_BYTES = 4096 };
+
+static int job_count(const sl_call *call) {
+  return call->split ? call->split->worker_count : call->job.device != NULL;
+}
+static sl_job *job_at(sl_call *call, int i) {
+  return call->split ? &call->split->workers[i].job : &call->job;
+}
+
+int64_t sl_peak_bytes(sl_call *call) {
+  int64_t peak = 0;
+  for (int i = 0; i < job_count(call); i++) peak = sl_max(peak, job_at(call, i)->on_device.peak);
+  return peak;
+}
+
+void sl_run_call(sl_call *call) {
+  sl_job *job = &call->job;
+  if (call->split) {
+    sl_split_start(call->split);
+    call->run_in_blocks(call);
+    sl_split_finish(call->split, &call->problem);
+    call->committed = call->split->committed;
+    return;
+  }
+  sl_job_start(job, job->on_device.base, job->on_host.base);
+  call->run(call);
+  if (call->mover) sl_drain(call->mover);
+  sl_team_await(job->team, sl_record(job->device, SL_UPDATE));
+  job->device->rehearsing = false;
+  sl_device_is_ok(job->device, &call->problem);
+}
+
+static void allocate(sl_call *call) {
+  for (int i = 0; i < job_count(call) && sl_ok(&call->problem); i++) {
+    sl_job *job = job_at(call, i);
+    job->on_host.base = sl_new_array(job->on_host.peak, 1, &call->problem);
+    job->on_device.base = sl_borrow(job->device, job->on_device.peak);
+    sl_device_is_ok(job->device, &call->problem);
+  }
+}
+
+static void deallocate(sl_call *call) {
+  for (int i = 0; i < job_count(call); i++) {
+    sl_job *job = job_at(call, i);
+    /* After a failure, events say nothing about the work that is still queued. */
+    if (!sl_ok(&call->problem) && job->on_device.base) sl_synchronize(job->device, NULL);
+    if (job->on_device.base) sl_give_back(job->device, job->on_device.base);
+    free(job->on_host.base);
+    job->on_device = job->on_host = (sl_arena){0};
+    job->device->problem.reason = SL_NO_PROBLEM;
+  }
+}
+
+void sl_release_memory(sl_call *call) {
+  deallocate(call);
+  free(call->split);
+  call->split = NULL;
+}
+
+void sl_reserve_memory(sl_call *call) {
+  sl_run_call(call);
+  int64_t limit = sl_grid_of(call)->settings.memory, needed = sl_peak_bytes(call);
+  if (limit && needed > limit) {
+    sl_fail(&call->problem, SL_NO_MEMORY,
+            "the call needs %" PRId64 " bytes, and SCALIFT_MEMORY allows %" PRId64, needed, limit);
+  }
+  allocate(call);
+}
+
+/* What every worker may take. Larger blocks gain little, so unasked it leaves half to others. */
+static int64_t agree_on_room(sl_call *call) {
+  sl_grid *grid = sl_grid_of(call);
+  int64_t negated = -SL_FAR, limit = grid->settings.memory;
+  for (int i = 0; i < job_count(call); i++)
+    negated = sl_max(negated, -sl_room_on(job_at(call, i)->device));
+  sl_maximum(grid, grid->comm, &negated, 1);
+  return limit ? sl_min(limit, -negated) : -negated / 2;
+}
+
+/* Collective. Rehearses with ever smaller pools, until the algorithms' own buffers fit beside them.
+ */
+static bool choose_blocks(sl_call *call, bool spread, int64_t room) {
+  sl_grid *grid = sl_grid_of(call);
+  int sharers = spread ? 1 : call->job.team->size;
+  for (int64_t pools = room; pools >= sl_max(room / 16, LEAST_BYTES);) {
+    int64_t elements = pools / sl_size_of(sl_type_of(call)) * sharers;
+    if ((double)elements < SL_FEWEST_COLUMNS * call->cost.slab_height) break;
+    if (!spread && !sl_gains_in_blocks(call, elements)) return false;
+    if (call->split) {
+      deallocate(call);
+      call->split->room = elements;
+      sl_run_call(call);
+    }
+    int64_t peak = sl_peak_bytes(call);
+    sl_maximum(grid, grid->comm, &peak, 1);
+    if (!sl_agree(grid, &call->problem)) return false;
+    if (peak <= room) return true;
+    pools = (int64_t)((double)pools * fmin((double)room / (double)peak, 0.9));
+  }
+  return sl_fail(&call->problem, SL_NO_MEMORY,
+                 "even in blocks, the call needs more than the %" PRId64 " bytes that it may take",
+                 room);
+}
+
+static bool fit_in_blocks(sl_call *call, bool spread) {
+  sl_grid *grid = sl_grid_of(call);
+  if (call->job.team->member >= 0)
+    call->split =
+        sl_split_create(&call->job, call->mover, sl_type_of(call), spread, &call->problem);
+  if (!sl_agree(grid, &call->problem)) return false;
+  /* Another process may take the memory between the look and the allocation. */
+  for (int64_t room = SL_FAR, attempts = 4;;) {
+    room = sl_min(room / 2, agree_on_room(call));
+    if (!choose_blocks(call, spread, room)) return false;
+    allocate(call);
+    if (sl_agree(grid, &call->problem)) return true;
+    if (call->problem.reason != SL_NO_MEMORY || --attempts == 0) return false;
+    deallocate(call);
+    call->problem = (sl_problem){0};
+  }
+}
+
+static void start_over(sl_call *call) {
+  sl_release_memory(call);
+  call->problem = (sl_problem){0};
+}
+
+bool sl_fit(sl_call *call) {
+  sl_grid *grid = sl_grid_of(call);
+  sl_problem set_up = call->problem;
+  if (call->spread) {
+    if (!sl_agree(grid, &call->problem)) return false;
+    if (fit_in_blocks(call, true)) return grid->survey.spares_started = true;
+    start_over(call); /* The team can do without a spare GPU that is full or closed to it. */
+  }
+  if (sl_ok(&call->problem) && call->job.team->member >= 0) sl_reserve_memory(call);
+  if (sl_agree(grid, &call->problem)) return true;
+  if (call->problem.reason != SL_NO_MEMORY || !call->run_in_blocks || !sl_agree(grid, &set_up))
+    return false;
+  start_over(call);
+  return fit_in_blocks(call, false);
+}
