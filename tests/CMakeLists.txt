@@ -20,11 +20,11 @@ target_link_libraries(test-leaders PRIVATE scalift_basics)
 add_library(test-exchange MODULE exchange_test.c)
 target_link_libraries(test-exchange PRIVATE scalift_core scalift_host)
 
-# A core whose allocations can fail, and beside it a GPU that is none.
-add_library(mock_core SHARED mock/allocations.c)
+# A core whose steps can fail, and beside it a GPU that is none.
+add_library(mock_core SHARED mock/faults.c)
 target_link_libraries(mock_core PRIVATE scalift_core scalift_host)
 target_link_options(mock_core PRIVATE
-  LINKER:--wrap=malloc,--wrap=calloc,--wrap=aligned_alloc,--wrap=memfd_create,--wrap=mmap
+  LINKER:--wrap=malloc,--wrap=calloc,--wrap=free,--wrap=aligned_alloc,--wrap=memfd_create,--wrap=mmap
   -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/mock/exports.map)
 add_library(mock_gpu MODULE mock/gpu.c)
 add_library(mock_driver SHARED mock/driver.c)

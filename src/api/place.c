@@ -109,9 +109,12 @@ void sl_await_fetch(sl_call *call, sl_ticket fetch) {
   sl_wait(job->device, SL_UPDATE, arrived);
   /* A leader may block in a vendor call until the others' messages come. By then, none of them may
    * still need its data. */
-  sl_team_maximum(job->team, &(int64_t){0}, 1);
-  /* An output that is used in place changes from here on. */
-  if (any_is_used_in_place(call) && sl_ok(&job->device->problem)) call->committed = true;
+  int64_t failed = !sl_ok(&job->device->problem);
+  sl_team_maximum(job->team, &failed, 1);
+  if (call->committed || !any_is_used_in_place(call)) return;
+  /* An output that is used in place changes from here on, on all leaders or on none. */
+  call->committed = !failed;
+  job->device->rehearsing = failed;
 }
 
 void sl_await_operands(sl_call *call) { sl_await_fetch(call, call->last_fetch); }

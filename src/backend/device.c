@@ -170,6 +170,9 @@ bool sl_has_passed(sl_device *device, sl_event event) {
 void sl_finish(sl_device *device, sl_stream stream) {
   sl_event done = sl_record(device, stream);
   while (!sl_has_passed(device, done)) continue;
+  /* After a failure, events say nothing about the work that is still queued. */
+  if (!sl_ok(&device->problem))
+    sl_synchronize(device, device->backend->native_stream(device->context, stream));
 }
 
 void sl_synchronize(sl_device *device, void *native_stream) {

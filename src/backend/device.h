@@ -61,7 +61,7 @@ sl_event sl_record(sl_device *device, sl_stream stream);
 void sl_wait(sl_device *device, sl_stream stream, sl_event event);
 void sl_follow(sl_device *device, sl_stream stream, sl_stream earlier);
 bool sl_has_passed(sl_device *device, sl_event event);
-/* Blocks until the work so far on the stream is done. */
+/* Blocks until the work so far on the stream is done, even after a failure. */
 void sl_finish(sl_device *device, sl_stream stream);
 /* Blocks until a stream of the program's is idle, or for NULL the device, even after a failure. */
 void sl_synchronize(sl_device *device, void *native_stream);

@@ -52,7 +52,6 @@ static void close_end(end *e, sl_problem *problem) {
   free(e->on_host);
   if (!e->device) return;
   sl_finish(e->device, SL_HOLDER);
-  if (!sl_ok(&e->device->problem)) sl_synchronize(e->device, NULL);
   if (e->borrowed) sl_give_back(e->device, e->borrowed);
   sl_device_is_ok(e->device, problem);
 }

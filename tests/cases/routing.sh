@@ -50,41 +50,17 @@ host_without_a_gpu_calls_are_forwarded_quietly() {
   expect_lines 1 '^scalift: SCALIFT_BACKEND cannot be met' errors
 }
 
-both_too_little_memory() {
-  local long=(scalift-tester --quiet --routine gemm --type d --options NN --n 64 --k 200000 --nb 32)
-  ranks 1 env SCALIFT_MEMORY=8M "${long[@]}" --expect forwarded : -np 3 "${long[@]}" --expect forwarded
-  expect_report '.routines.pdgemm.forwarded.no_memory == 1 and (.details.no_memory | test("8388608"))'
-}
-
 both_the_first_ranks_settings_hold() {
   local test=(scalift-tester --quiet --routine gesv --type d)
   ranks 1 "${test[@]}" : -np 3 env SCALIFT_OFFLOAD=never SCALIFT_MEMORY=1K SCALIFT_TILE=3 "${test[@]}"
   ranks 1 env SCALIFT_OFFLOAD=auto "${test[@]}" --expect forwarded : -np 3 "${test[@]}" --expect forwarded
 }
 
-host_failed_allocations() {
-  use_mock_gpu
-  ranks 4 test-scenarios a_failed_allocation_on_one_rank_forwards_all
-  expect_report '.routines.pdgesv.forwarded | keys == ["no_gpu", "no_memory", "no_ring"]'
-}
-
-host_a_failure_before_the_commit_is_forwarded() {
-  use_mock_gpu
-  MOCK_FAIL_AT=1 ranks 4 scalift-tester --routine gemm --type d --options NN --expect forwarded
-  expect_report '.details.backend_failed == "gemm: the mock says \"no\""'
-}
-
-host_a_failure_after_the_commit_ends_the_job() {
-  use_mock_gpu
-  MOCK_FAIL_AT=2 expect_failure bench 4 --routine pdgemm --n 1100 --k 8
-  expect_lines 1 '^scalift: pdgemm failed while it was writing its result: gemm: the mock' output
-}
-
 host_settings_as_people_type_them() {
   for size in 2k 2K 2KB 2kib ' 2 KiB ' 2048 2048b 0.001953125M; do
     SCALIFT_MEMORY=$size SCALIFT_OFFLOAD=' Always' SCALIFT_BACKEND=HOST SCALIFT_TRANSPORT=MPI_Host \
       ranks 4 test-relinked 2>errors
-    expect_report '.details.no_memory | endswith("allows 2048")'
+    expect_report '.details.no_memory | test(" 2048 bytes that it may take")'
     expect_lines 0 '^[^+]' errors
   done
 }

@@ -17,13 +17,14 @@ static scalift_status call_eigensolver(problem *p, const scalift_matrix M[]) {
           ? scalift_heevx(o.job, range, o.uplo, M[0], &s->found, s->values, M[1], &p->info)
           : scalift_heev(o.job, o.uplo, M[0], s->values, M[1], &p->info);
   s->vectors_found = s->found;
+  if (takes(p->routine, 'f')) memset(s->failures, 0, p->n * sizeof(int)), s->clusters[0] = 0;
   return status;
 }
 
 #define TRY(routine, ...) \
   if (strcmp(name, #routine) == 0) return scalift_##routine(__VA_ARGS__)
 
-static scalift_status call_api(const char *name, scalift_grid *grid, problem *p) {
+scalift_status call_api(const char *name, scalift_grid *grid, problem *p) {
   scalift_matrix M[MOST_OPERANDS] = {{0}};
   for (int i = 0; i < operand_count(p->routine); i++) {
     M[i] = api_matrix(grid, &p->operands[i]);
@@ -103,12 +104,9 @@ static void check_on_devices(const setting *s, const routine *r) {
   fill_problem(&p, s->blacs->reference_context);
   char *before[MOST_OPERANDS] = {NULL};
   copy_arrays(&p, before);
-  for (int i = 0; i < operand_count(r); i++)
-    p.arrays[i] = lend(s, p.operands[i].data, bytes_of(&p.operands[i]));
+  lend_operands(s, &p);
   OK(call_api(r->name, s->grid, &p));
-  for (int i = 0; i < operand_count(r); i++)
-    take_back(s, p.operands[i].data, p.arrays[i], bytes_of(&p.operands[i]));
-  if (takes(r, 'f')) memset(p.spectrum.failures, 0, 37 * sizeof(int)), p.spectrum.clusters[0] = 0;
+  take_back_operands(s, &p);
   const char *fault = check_alone(&p, before, &(double){0});
   if (fault) die("scalift_%s: %s", r->name, fault);
   for (int i = 0; i < MOST_OPERANDS; i++) free(before[i]);

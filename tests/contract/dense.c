@@ -34,6 +34,16 @@ void take_back(const setting *s, void *array, void *lent, size_t bytes) {
   scalift_free(lent);
 }
 
+void lend_operands(const setting *s, problem *p) {
+  for (int i = 0; i < operand_count(p->routine); i++)
+    p->arrays[i] = lend(s, p->operands[i].data, bytes_of(&p->operands[i]));
+}
+
+void take_back_operands(const setting *s, problem *p) {
+  for (int i = 0; i < operand_count(p->routine); i++)
+    take_back(s, p->operands[i].data, p->arrays[i], bytes_of(&p->operands[i]));
+}
+
 operand *new_operand(const setting *s, int rows, int cols, structure form, contents values) {
   static const layout ragged[] = {{{2, 5, 1, 3, 1}, {7, 3, 0, 4, 0}, 2, true},
                                   {{4, 4, 0, 1, 0}, {9, 9, 1, 2, 5}, 0, false}};

@@ -24,11 +24,15 @@ typedef struct {
 /* Runs a check on a 2x2 grid, in every type, memory and layout. */
 void in_every_setting(void (*check)(const setting *s));
 
+/* The C API's function of that name, on a problem that is created. */
+scalift_status call_api(const char *name, scalift_grid *grid, problem *p);
 scalift_type api_type(char type);
 scalift_matrix api_matrix(scalift_grid *grid, const matrix *M);
 /* Return the address to use, and end its use. */
 void *lend(const setting *s, void *array, size_t bytes);
 void take_back(const setting *s, void *array, void *lent, size_t bytes);
+void lend_operands(const setting *s, problem *p);
+void take_back_operands(const setting *s, problem *p);
 
 typedef struct {
   matrix local;

@@ -1,32 +1,141 @@
-/* These run on the core in tests/mock, whose allocations can be made to fail. */
+/* These run on the core and the GPU in tests/mock, and fail each of their steps in turn. */
+#include "mock/faults.h"
+
 #include <dlfcn.h>
+#include <stdlib.h>
+#include <string.h>
 
-#include "scenario.h"
+#include "dense.h"
 
-static void sweep_allocations(const char *routine, int victim) {
-  int *countdown = dlsym(RTLD_DEFAULT, "mock_allocations_until_failure");
-  EXPECT(countdown);
+enum { EVERYONE = -1, STATUS_COUNT = SCALIFT_OUTPUT_LOST + 1 };
+
+static mock_faults *faults(void) {
+  mock_faults *state = dlsym(RTLD_DEFAULT, "mock_fault_state");
+  EXPECT(state);
+  return state;
+}
+
+static bool is_victim(int victim) { return victim == EVERYONE || victim == world_rank(); }
+
+static void arm(mock_step counted, int victim, int step) {
+  faults()->counted = counted;
+  faults()->steps_until_failure = is_victim(victim) ? step : 0;
+}
+
+/* Returns whether any rank's fault struck. */
+static bool disarm(const client_grid *grid, int victim) {
+  bool struck = is_victim(victim) && faults()->steps_until_failure == 0;
+  faults()->steps_until_failure = 0;
+  return grid_maximum(grid, struck) > 0;
+}
+
+static problem filled_problem(const char *routine, const client_grid *grid) {
+  problem p = plain_problem(routine, 20, 4);
+  create_problem(&p, grid);
+  fill_problem(&p, grid->reference_context);
+  return p;
+}
+
+static void sweep_symbol(int victim) {
   int failures = 0;
   /* What a process sets up only once drops out of the count, so each number is tried twice. */
   for (int attempt = 0;; attempt++) {
     client_grid grid = open_grid(2, 2, 'R');
-    problem p = plain_problem(routine, 20, 4);
-    create_problem(&p, &grid);
-    fill_problem(&p, grid.reference_context);
-    *countdown = world_rank() == victim ? 1 + attempt / 2 : 0;
-    bool served = call_served(&p, grid.context);
-    bool struck = grid_maximum(&grid, world_rank() == victim && *countdown == 0) > 0;
-    *countdown = 0;
-    EXPECT(served == !struck);
+    problem p = filled_problem("gesv", &grid);
+    arm(COMPUTE, victim, 1 + attempt / 2);
+    bool served = call_served(&p, grid.context), struck = disarm(&grid, victim);
+    EXPECT(served || struck);
+    EXPECT(grid_maximum(&grid, served) == served);
     EXPECT(residual_of(&p) <= MOST_RESIDUAL);
     destroy_problem(&p);
     close_grid(&grid);
     if (!struck) break;
-    failures++;
+    failures += !served;
   }
   EXPECT(failures >= 20);
 }
 
-SCENARIO(a_failed_allocation_on_one_rank_forwards_all) {
-  for (int victim = 0; victim < world_size(); victim++) sweep_allocations("gesv", victim);
+SCENARIO(a_fault_before_the_commit_forwards_all_ranks) {
+  for (int victim = EVERYONE; victim < world_size(); victim++) sweep_symbol(victim);
 }
+
+/* A new grid for each call, so that its set-up is swept too. */
+static scalift_status call_on_new_grid(problem *p, const client_grid *blacs) {
+  scalift_grid *grid;
+  scalift_status status =
+      scalift_grid_create(MPI_COMM_WORLD, blacs->shape[0], blacs->shape[1], 'R', &grid);
+  if (status != SCALIFT_OK) return status;
+  status = call_api(p->routine->name, grid, p);
+  scalift_grid_free(grid);
+  return status;
+}
+
+static void expect_arrays_to_match(scalift_status status, const problem *p, char *const before[]) {
+  if (status == SCALIFT_OK) {
+    const char *fault = check_alone(p, before, &(double){0});
+    if (fault) die("scalift_%s: %s", p->routine->name, fault);
+    return;
+  }
+  for (int i = 0; i < operand_count(p->routine); i++) {
+    const matrix *M = &p->operands[i];
+    EXPECT((M->written && status == SCALIFT_OUTPUT_LOST) ||
+           !memcmp(M->data, before[i], bytes_of(M)));
+  }
+}
+
+/* Returns whether the fault struck, and counts the status. */
+static bool try_api(const setting *s, const char *routine, int victim, int step, int statuses[]) {
+  problem p = filled_problem(routine, s->blacs);
+  char *before[MOST_OPERANDS] = {NULL};
+  copy_arrays(&p, before);
+  lend_operands(s, &p);
+  arm(ANYTHING, victim, step);
+  scalift_status status = call_on_new_grid(&p, s->blacs);
+  bool struck = step > 0 && disarm(s->blacs, victim);
+  take_back_operands(s, &p);
+  EXPECT(grid_maximum(s->blacs, status) == status);
+  EXPECT(status == SCALIFT_OK || struck);
+  expect_arrays_to_match(status, &p, before);
+  statuses[status]++;
+  for (int i = 0; i < MOST_OPERANDS; i++) free(before[i]);
+  destroy_problem(&p);
+  return struck;
+}
+
+static bool is_mover(const char *name) {
+  const routine *r = movers;
+  while (r->name && strcmp(r->name, name) != 0) r++;
+  return r->name;
+}
+
+static void sweep_api(const setting *s, const char *routine, int victim) {
+  int statuses[STATUS_COUNT] = {0};
+  try_api(s, routine, victim, 0, statuses);
+  mock_faults at_rest = *faults();
+  for (int step = 1; try_api(s, routine, victim, step, statuses); step++)
+    EXPECT(faults()->live_allocations == at_rest.live_allocations);
+  EXPECT(faults()->live_blocks == at_rest.live_blocks);
+  EXPECT(statuses[SCALIFT_OUT_OF_MEMORY] > 0 && statuses[SCALIFT_INVALID_ARGUMENT] == 0);
+  bool victim_drives_a_gpu = victim <= 0 && (s->on_device || !is_mover(routine));
+  EXPECT(statuses[SCALIFT_OUTPUT_LOST] > 0 || !victim_drives_a_gpu);
+}
+
+/* A NULL routine stands for all. */
+static void sweep_victims(const char *name, bool on_device) {
+  client_grid blacs = open_grid(1, world_size(), 'R');
+  setting s = {.blacs = &blacs, .on_device = on_device};
+  OK(scalift_grid_create(MPI_COMM_WORLD, 1, 0, 'R', &s.grid));
+  FOR_EACH_ROUTINE (r) {
+    if (name && strcmp(name, r->name) != 0) continue;
+    for (int victim = EVERYONE; victim < world_size(); victim++) sweep_api(&s, r->name, victim);
+  }
+  scalift_grid_free(s.grid);
+  close_grid(&blacs);
+}
+
+SCENARIO(faults_in_gemm) { sweep_victims("gemm", false); }
+SCENARIO(faults_in_trsm) { sweep_victims("trsm", false); }
+SCENARIO(faults_in_gesv) { sweep_victims("gesv", false); }
+SCENARIO(faults_in_posv) { sweep_victims("posv", false); }
+SCENARIO(faults_in_every_routine) { sweep_victims(NULL, false); }
+SCENARIO(faults_with_device_arrays) { sweep_victims(NULL, true); }

@@ -7,7 +7,7 @@
 static struct {
   const char *name;
   void (*run)(void);
-} scenarios[64];
+} scenarios[128];
 static int count;
 
 void add_scenario(const char *name, void (*run)(void)) {

@@ -9,15 +9,17 @@ static struct {
   int ordinal;
 } blocks[MOST_BLOCKS];
 
-/* With 0 bytes, forgets the block. */
-void mock_note_block(const void *memory, int64_t bytes, int ordinal) {
+/* With 0 bytes, forgets the block. Returns its former size. */
+int64_t mock_note_block(const void *memory, int64_t bytes, int ordinal) {
   for (int i = 0; i < MOST_BLOCKS; i++) {
     if (blocks[i].start != (bytes ? 0 : (uintptr_t)memory)) continue;
+    int64_t former = (int64_t)blocks[i].bytes;
     blocks[i].start = bytes ? (uintptr_t)memory : 0;
     blocks[i].bytes = (uintptr_t)bytes;
     blocks[i].ordinal = ordinal;
-    return;
+    return former;
   }
+  return 0;
 }
 
 /* Scalift asks for the memory's type, whether it is managed, and its device. */

@@ -120,9 +120,14 @@ static const char *query(sl_context *context, sl_event event, bool *passed) {
   return NULL;
 }
 
-static const char *synchronize(sl_context *context, void *native_stream) {
-  (void)native_stream;
+static const char *synchronize(sl_context *context, void *stream) {
+  (void)stream;
   if (context->queues) sl_queues_drain(context->queues);
+  return NULL;
+}
+
+static void *native_stream(sl_context *context, sl_stream stream) {
+  (void)context, (void)stream;
   return NULL;
 }
 
@@ -141,4 +146,5 @@ const sl_backend sl_host_backend = {
     .wait = wait_for,
     .query = query,
     .synchronize = synchronize,
+    .native_stream = native_stream,
 };

@@ -1,0 +1,57 @@
+# shellcheck shell=bash disable=SC2154  # run-case sets the variables
+# Steps that fail, jobs that are killed, and machines that are short of something.
+
+host_faults_before_the_commit_are_forwarded() {
+  use_mock_gpu
+  ranks 4 test-scenarios a_fault_before_the_commit_forwards_all_ranks
+  expect_report '.routines.pdgesv.forwarded | keys == ["backend_failed", "no_gpu", "no_memory", "no_ring"]'
+  # Each of the five sweeps ends in a whole call. Only a want of working memory can be got round.
+  expect_report '.routines.pdgesv | .in_blocks > 0 and .served - .in_blocks == 5'
+  MOCK_FAIL_AT=1 ranks 4 scalift-tester --routine gemm --type d --options NN --expect forwarded
+  expect_report '.details.backend_failed == "gemm: the mock says \"no\""'
+}
+
+host_a_failure_after_the_commit_ends_the_job() {
+  use_mock_gpu
+  MOCK_FAIL_AT=2 expect_failure bench 4 --routine pdgemm --n 1100 --k 8
+  expect_lines 1 '^scalift: pdgemm failed while it was writing its result: gemm: the mock.* rank 0 ' output
+  as_team 2 8
+  local test=(scalift-tester --routine gemm --type d --options NN)
+  SCALIFT_MEMORY=16K expect_failure ranks 1 "${test[@]}" : -np 1 env MOCK_FAIL_AT=30 "${test[@]}"
+  expect_lines 1 '^scalift: ' output
+  expect_lines 1 '^scalift: pdgemm failed .*: gemm: the mock.* rank 1 ' output
+}
+
+host_faults_in_every_routine() {
+  use_mock_gpu
+  ranks 2 test-scenarios faults_in_every_routine
+}
+
+host_faults_with_device_arrays() {
+  use_mock_gpu
+  ranks 1 test-scenarios faults_with_device_arrays
+  ranks 2 test-scenarios faults_with_device_arrays
+  as_team 2 4
+  ranks 2 test-scenarios faults_with_device_arrays
+}
+
+host_faults_on_a_team() {
+  use_mock_gpu
+  as_team 2 8
+  ranks 3 test-scenarios faults_in_{gemm,gesv,posv}
+  expect_report '.max_team == 2'
+}
+
+host_faults_in_blocks() {
+  use_mock_gpu
+  export SCALIFT_MEMORY=6K SCALIFT_TEST_STREAM_SEED=1
+  ranks 2 test-scenarios faults_in_{gemm,gesv,posv}
+  expect_report 'all(.routines[]; .in_blocks == .served)'
+}
+
+host_faults_on_spare_gpus() {
+  use_mock_gpu
+  as_team 3 8
+  ranks 2 test-scenarios faults_in_{gemm,trsm}
+  expect_report '.max_gpus == 3'
+}

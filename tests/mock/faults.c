@@ -1,0 +1,47 @@
+/* Linked into a copy of the core with --wrap, so that a test can fail its nth step. */
+#include "faults.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+mock_faults mock_fault_state;
+
+bool mock_fails(mock_step step) {
+  mock_faults *state = &mock_fault_state;
+  if (step > state->counted || state->steps_until_failure == 0 || --state->steps_until_failure > 0)
+    return false;
+  errno = ENOMEM;
+  return true;
+}
+
+/* The core also frees what the C library has allocated, so a count would not do. */
+static void *live[4096];
+
+static void *noted(void *memory) {
+  if (mock_fault_state.live_allocations == sizeof live / sizeof *live) abort();
+  if (memory) live[mock_fault_state.live_allocations++] = memory;
+  return memory;
+}
+
+void __real_free(void *memory);
+void __wrap_free(void *memory) {
+  for (int i = 0; i < mock_fault_state.live_allocations; i++) {
+    if (live[i] == memory) live[i] = live[--mock_fault_state.live_allocations];
+  }
+  __real_free(memory);
+}
+
+#define WRAP(type, name, failure, note, parameters, ...)                    \
+  type __real_##name parameters;                                            \
+  type __wrap_##name parameters {                                           \
+    return mock_fails(SET_UP) ? failure : note(__real_##name(__VA_ARGS__)); \
+  }
+
+WRAP(void *, malloc, NULL, noted, (size_t bytes), bytes)
+WRAP(void *, calloc, NULL, noted, (size_t count, size_t size), count, size)
+WRAP(void *, aligned_alloc, NULL, noted, (size_t alignment, size_t bytes), alignment, bytes)
+WRAP(int, memfd_create, -1, , (const char *name, unsigned flags), name, flags)
+WRAP(void *, mmap, MAP_FAILED, ,
+     (void *at, size_t bytes, int access, int flags, int file, off_t offset), at, bytes, access,
+     flags, file, offset)

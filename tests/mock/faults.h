@@ -1,0 +1,23 @@
+/* What a test shares with the core and the GPU of this folder. */
+#pragma once
+
+#include <stdbool.h>
+
+/* Each includes those before it. */
+typedef enum {
+  SET_UP,   /* Allocating, mapping, pinning, opening a device and asking for its free memory. */
+  COMPUTE,  /* Every task that is not part of returning a result. */
+  ANYTHING, /* The other tasks, and events. */
+} mock_step;
+
+typedef struct {
+  mock_step counted;
+  int steps_until_failure; /* With 0, nothing fails. */
+  int live_allocations;    /* Of the core, on the host. */
+  int live_blocks;         /* On the GPUs. */
+} mock_faults;
+
+#pragma GCC visibility push(default)
+extern mock_faults mock_fault_state;
+bool mock_fails(mock_step step);
+#pragma GCC visibility pop
