@@ -7,7 +7,7 @@
 static int failures;
 
 /* `sights` has a word per rank: its GPUs as letters, the one in use in upper case. `expected` has a
- * letter per rank: the GPU that it leads, or a dot. */
+ * letter per rank: the GPU that it leads, or a dot, and then its spares in upper case. */
 static void check(const char *sights, int copies, int rotation, const char *expected) {
   sl_sighting ranks[16];
   int count = 0;
@@ -20,9 +20,12 @@ static void check(const char *sights, int copies, int rotation, const char *expe
     }
   }
   sl_choose_leaders(ranks, count, copies, rotation);
-  char led[17] = "";
-  for (int r = 0; r < count; r++)
-    led[r] = (char)(ranks[r].ordinal < 0 ? '.' : ranks[r].gpus[ranks[r].ordinal]);
+  char led[33] = "", *next = led;
+  for (const sl_sighting *rank = ranks; rank < ranks + count; rank++) {
+    *next++ = (char)(rank->ordinal < 0 ? '.' : rank->gpus[rank->ordinal]);
+    for (int i = 0; i < rank->spare_count; i++)
+      *next++ = (char)(rank->gpus[rank->spares[i]] ^ 0x20);
+  }
   if (strcmp(led, expected) == 0) return;
   printf("\"%s\" gave %s, not %s\n", sights, led, expected);
   failures++;
@@ -37,11 +40,12 @@ int main(void) {
   check("ab a", 1, 0, "ba");
   check("- - -", 1, 0, "...");
   check("- a -", 1, 0, ".a.");
-  check("abcd abcd", 1, 0, "ab");
-  check("abcd abcd", 1, 2, "cd");
+  check("abcd abcd", 1, 0, "aCbD");
+  check("abcd abcd", 1, 2, "cAdB");
+  check("abc a", 1, 0, "bCa");
   check("a a A a", 1, 0, "..a.");
-  check("abC", 1, 0, "c");
+  check("abC", 1, 0, "cAB");
   check("a a a a a a", 3, 0, "a.a.a.");
-  check("ab ab ab", 2, 0, "aba");
+  check("ab ab ab", 2, 0, "aBba");
   return failures > 0;
 }

@@ -55,3 +55,22 @@ host_faults_on_spare_gpus() {
   ranks 2 test-scenarios faults_in_{gemm,trsm}
   expect_report '.max_gpus == 3'
 }
+
+# in_private_shm SIZE COMMAND...: MPI keeps its own segments elsewhere.
+in_private_shm() {
+  unshare -rm mount -t tmpfs none /dev/shm || skip "this machine allows no private mounts"
+  # shellcheck disable=SC2016  # the inner shell expands them
+  OMPI_MCA_btl_vader_backing_directory=$scratch unshare -rm \
+    sh -c 'mount -t tmpfs -o "size=$0" none /dev/shm && exec "$@"' "$@" </dev/null
+}
+
+both_a_killed_job_leaves_no_shared_memory() {
+  in_private_shm 64m bash -c '! mpirun -np 3 test-scenarios killed_after_a_call && ls -A /dev/shm >left' >output 2>&1
+  expect_lines 1 'signal 9' output
+  expect_lines 0 . left
+}
+
+both_a_tiny_dev_shm() {
+  in_private_shm 64k mpirun -np 4 scalift-tester --quiet --routine gesv --type d --n 600 --nb 64
+  expect_report '.routines.pdgesv.served == 1'
+}

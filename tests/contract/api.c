@@ -121,6 +121,14 @@ static void check_all_on_devices(const setting *s) {
 
 SCENARIO(the_api_takes_device_arrays) { in_every_setting(check_all_on_devices); }
 
+static void check_splittable_on_devices(const setting *s) {
+  const char *names[] = {"gemm", "trsm", "gesv", "posv"};
+  for (int i = 0; i < 4 && s->on_device && s->aligned; i++)
+    check_on_devices(s, find_routine(names[i]));
+}
+
+SCENARIO(the_api_splits_device_arrays) { in_every_setting(check_splittable_on_devices); }
+
 SCENARIO(the_api_names_the_broken_rule_on_every_rank) {
   scalift_grid *grid;
   EXPECT_INVALID(scalift_grid_create(MPI_COMM_WORLD, 3, 0, 'R', &grid), "rows = 3");

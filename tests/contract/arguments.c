@@ -9,6 +9,11 @@
 
 #include "scenario.h"
 
+void psgemm_(const char *trans_a, const char *trans_b, const int *m, const int *n, const int *k,
+             const float *alpha, const float *a, const int *ia, const int *ja, const int *desc_a,
+             const float *b, const int *ib, const int *jb, const int *desc_b, const float *beta,
+             float *c, const int *ic, const int *jc, const int *desc_c);
+
 static void gemm_of(const char *trans_a, const char *trans_b, problem *p, const matrix *A,
                     const matrix *B) {
   const matrix *C = &p->operands[2];
@@ -108,18 +113,21 @@ SCENARIO(ranks_without_data_pass_dummies) {
   }
 }
 
+/* They take no memory until they are written. */
+static void *zero_pages(size_t bytes) {
+  void *pages =
+      mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  EXPECT(pages != MAP_FAILED);
+  return pages;
+}
+
 SCENARIO(local_offsets_pass_two_to_the_31) {
   client_grid grid = open_grid(1, 1, 'R');
   if (grid.comm == MPI_COMM_NULL) return;
   int order = 46400, n = 8, start = order - n + 1,
       desc[] = {1, grid.context, order, order, 64, 64, 0, 0, order};
   size_t bytes = (size_t)order * order * sizeof(double), corner = (size_t)(start - 1) * (order + 1);
-  double *arrays[2];
-  for (int a = 0; a < 2; a++) {
-    arrays[a] = mmap(NULL, bytes, PROT_READ | PROT_WRITE,
-                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    EXPECT(arrays[a] != MAP_FAILED);
-  }
+  double *arrays[] = {zero_pages(bytes), zero_pages(bytes)};
   double *A = arrays[0] + corner, *C = arrays[1] + corner, one = 1, zero = 0;
   for (int i = 0; i < n * n; i++) A[i % n + (size_t)(i / n) * order] = i;
   int64_t before = scalift_served_calls("pdgemm");
@@ -131,6 +139,25 @@ SCENARIO(local_offsets_pass_two_to_the_31) {
     for (int k = 0; k < n; k++) sum += (row + k * n) * (k + col * n);
     EXPECT(C[row + (size_t)col * order] == sum);
   }
+}
+
+/* y = A x, where A is zero but for its last row. */
+SCENARIO(a_whole_array_passes_two_to_the_31) {
+  client_grid grid = open_grid(1, 1, 'R');
+  int n = 46400, first = 1, of_a[] = {1, grid.context, n, n, 64, 64, 0, 0, n},
+      of_x[] = {1, grid.context, n, 1, 64, 64, 0, 0, n};
+  float *A = zero_pages((size_t)n * n * sizeof *A), *x = zero_pages(2 * sizeof *x * n), *y = x + n;
+  float one = 1, zero = 0, sum = 0;
+  for (int j = n - 1; j >= 0; j -= 101) {
+    A[n - 1 + (size_t)j * n] = (float)(1 + j % 7);
+    x[j] = (float)(1 + j % 5);
+    sum += (float)(1 + j % 7) * x[j];
+  }
+  for (int i = 0; i < n; i++) y[i] = NAN;
+  psgemm_("N", "N", &n, &first, &n, &one, A, &first, &first, of_a, x, &first, &first, of_x, &zero,
+          y, &first, &first, of_x);
+  EXPECT(scalift_served_calls("psgemm") == 1);
+  for (int i = 0; i < n; i++) EXPECT(y[i] == (i == n - 1 ? sum : 0));
 }
 
 /* The product overflows, which would end a program that has traps on. */

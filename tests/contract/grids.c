@@ -1,6 +1,7 @@
 /* The lives of grids, and the ends of programs. */
 #include <dirent.h>
 #include <malloc.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -37,6 +38,17 @@ SCENARIO(disjoint_grids_work_at_once) {
   }
 }
 
+SCENARIO(disjoint_grids_want_one_gpu) {
+  MPI_Comm comm;
+  MPI_Comm_split(MPI_COMM_WORLD, world_rank() / 2, 0, &comm);
+  client_grid mine = grid_on(comm, Csys2blacs_handle(comm), 2, 1);
+  for (int round = 0; round < 2; round++) {
+    serve_one(&mine, "gemm", 'd', 300);
+    serve_one(&mine, "gesv", 'd', 320);
+    serve_one(&mine, "posv", 'd', 320);
+  }
+}
+
 typedef struct {
   long heap, files, mappings, communicator;
 } footprint;
@@ -67,7 +79,7 @@ SCENARIO(five_thousand_grids_leave_nothing) {
     int rows = round % 2 ? 1 : world_size();
     client_grid grid =
         grid_on(MPI_COMM_WORLD, Csys2blacs_handle(MPI_COMM_WORLD), rows, world_size() / rows);
-    serve_one(&grid, "gemm", 'd', 9);
+    serve_one(&grid, "gemm", 'd', 15);
     Cblacs_gridexit(grid.context);
   }
   footprint late = take_footprint();
@@ -89,4 +101,12 @@ SCENARIO(blacs_exit_with_grids_alive) {
   serve_one(&first, "gemm", 'z', 40);
   serve_one(&second, "gemm", 'z', 40);
   Cblacs_exit(0);
+}
+
+SCENARIO(killed_after_a_call) {
+  client_grid grid = open_grid(1, world_size(), 'R');
+  serve_one(&grid, "gemm", 'd', 40);
+  EXPECT(world_rank() > 0 || take_footprint().mappings > 0);
+  MPI_Barrier(MPI_COMM_WORLD);
+  raise(SIGKILL);
 }

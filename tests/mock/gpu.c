@@ -1,6 +1,7 @@
 /* A CUDA module that is the host back end in disguise, for routing and faults without a GPU.
  *
  *   CUDA_VISIBLE_DEVICES  the GPUs, a digit each
+ *   MOCK_RATE             their flops per second
  *   MOCK_FAIL_AT          the product that fails, from 1
  *   MOCK_DIVERGES         if set, the eigensolver says that it failed
  *   MOCK_DISORDERS        if set, it swaps two pairs of a double precision problem
@@ -23,8 +24,9 @@ static const char out_of_memory[] = "the mock is out of memory", refusal[] = "th
 
 static const char *list(sl_gpu gpus[SL_MAX_GPUS], int *count) {
   *count = 0;
+  double rate = strtod(getenv("MOCK_RATE") ?: "30e12", NULL);
   for (const char *c = getenv("CUDA_VISIBLE_DEVICES") ?: "0"; *c; c++) {
-    if (*c != ',') gpus[(*count)++] = (sl_gpu){(uint64_t)*c, INT64_C(80) << 30, 30e12, 30e12};
+    if (*c != ',') gpus[(*count)++] = (sl_gpu){(uint64_t)*c, INT64_C(80) << 30, rate, rate};
   }
   return *count ? NULL : "the mock shows no device";
 }
