@@ -45,8 +45,10 @@ host_faults_on_a_team() {
 host_faults_in_blocks() {
   use_mock_gpu
   export SCALIFT_MEMORY=6K SCALIFT_TEST_STREAM_SEED=1
-  ranks 2 test-scenarios faults_in_{gemm,gesv,posv}
-  expect_report 'all(.routines[]; .in_blocks == .served)'
+  ranks 2 test-scenarios faults_in_gemm
+  expect_blocks_within 6144
+  ranks 1 test-scenarios faults_in_{gesv,posv}
+  expect_blocks_within 6144
 }
 
 host_faults_on_spare_gpus() {

@@ -127,7 +127,8 @@ static void sweep_victims(const char *name, bool on_device) {
   OK(scalift_grid_create(MPI_COMM_WORLD, 1, 0, 'R', &s.grid));
   FOR_EACH_ROUTINE (r) {
     if (name && strcmp(name, r->name) != 0) continue;
-    for (int victim = EVERYONE; victim < world_size(); victim++) sweep_api(&s, r->name, victim);
+    for (int victim = world_size() > 1 ? EVERYONE : 0; victim < world_size(); victim++)
+      sweep_api(&s, r->name, victim);
   }
   scalift_grid_free(s.grid);
   close_grid(&blacs);
