@@ -11,7 +11,9 @@ typedef struct {
   const sl_backend *backend;
   sl_context *context;
   int ordinal, copy; /* Each virtual GPU of a process has its own context. */
-  bool rehearsing;   /* Drops tasks, while a call finds out how much memory it needs. */
+  /* Drops tasks: while a call finds out how much memory it needs, and once its leaders have voted
+   * not to commit. */
+  bool rehearsing;
   bool ring_pinned, mailbox_pinned;
   sl_problem problem;
   uint64_t passed[SL_STREAM_COUNT];
