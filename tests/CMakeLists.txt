@@ -58,4 +58,5 @@ foreach(file IN LISTS case_files)
     endforeach()
   endforeach()
 endforeach()
-set_tests_properties(cuda.the_program_gets_the_memory_back PROPERTIES RUN_SERIAL ON)
+set_tests_properties(cuda.the_program_gets_the_memory_back cuda.grids_and_jobs_share_a_gpu
+                     PROPERTIES RUN_SERIAL ON)

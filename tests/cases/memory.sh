@@ -107,18 +107,37 @@ host_the_default_limit_follows_the_free_memory() {
   expect_blocks_within 400000
 }
 
+# start_two_jobs SCENARIO
+start_two_jobs() {
+  running=()
+  for job in first second; do
+    mkdir $job
+    (cd $job && TMPDIR=$PWD ranks 4 test-scenarios "$1") &
+    running+=($!)
+  done
+}
+
+expect_all_served_and_some_in_blocks() {
+  for job in "${running[@]}"; do wait "$job"; done
+  jq -s '[.[].routines[]]' {first,second}/report.json* >report.json
+  expect_report 'length == 12 and all(.[]; .served == .calls) and any(.[]; .in_blocks > 0)'
+}
+
 # Each call would fit alone, but no two do.
 host_grids_and_jobs_share_a_gpu() {
   use_mock_gpu
   export MOCK_MEMORY=$scratch/free
   echo 3000000 >free
-  local running=()
-  for job in first second; do
-    mkdir $job
-    (cd $job && TMPDIR=$PWD ranks 4 test-scenarios disjoint_grids_want_one_gpu) &
-    running+=($!)
-  done
-  for job in "${running[@]}"; do wait "$job"; done
-  jq -s '[.[].routines[]]' {first,second}/report.json* >report.json
-  expect_report 'length == 12 and all(.[]; .served == .calls) and any(.[]; .in_blocks > 0)'
+  start_two_jobs disjoint_grids_want_one_gpu
+  expect_all_served_and_some_in_blocks
+}
+
+cuda_grids_and_jobs_share_a_gpu() {
+  start_two_jobs disjoint_grids_want_a_crowded_gpu
+  until [[ -e first/started && -e second/started ]]; do kill -0 "${running[@]}" && sleep 0.1; done
+  timeout 120 mpirun -np 1 test-scenarios crowd_the_gpu </dev/null &
+  local crowd=$!
+  expect_all_served_and_some_in_blocks
+  touch finished
+  wait $crowd
 }

@@ -4,7 +4,9 @@
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
+#include "client/gpu.h"
 #include "scenario.h"
 
 int Csys2blacs_handle(MPI_Comm comm);
@@ -38,15 +40,41 @@ SCENARIO(disjoint_grids_work_at_once) {
   }
 }
 
-SCENARIO(disjoint_grids_want_one_gpu) {
+static client_grid my_pair(void) {
   MPI_Comm comm;
   MPI_Comm_split(MPI_COMM_WORLD, world_rank() / 2, 0, &comm);
-  client_grid mine = grid_on(comm, Csys2blacs_handle(comm), 2, 1);
-  for (int round = 0; round < 2; round++) {
-    serve_one(&mine, "gemm", 'd', 300);
-    serve_one(&mine, "gesv", 'd', 320);
-    serve_one(&mine, "posv", 'd', 320);
-  }
+  return grid_on(comm, Csys2blacs_handle(comm), 2, 1);
+}
+
+static void serve_three(const client_grid *grid, int n) {
+  serve_one(grid, "gemm", 'd', n - n / 16);
+  serve_one(grid, "gesv", 'd', n);
+  serve_one(grid, "posv", 'd', n);
+}
+
+SCENARIO(disjoint_grids_want_one_gpu) {
+  client_grid mine = my_pair();
+  for (int round = 0; round < 2; round++) serve_three(&mine, 320);
+}
+
+static void signal_and_await(const char *mine, const char *theirs) {
+  MPI_Barrier(MPI_COMM_WORLD);
+  FILE *file = fopen(mine, "w");
+  EXPECT(file && fclose(file) == 0);
+  while (access(theirs, F_OK) != 0) usleep(10000);
+}
+
+SCENARIO(disjoint_grids_want_a_crowded_gpu) {
+  client_grid mine = my_pair();
+  serve_three(&mine, 320);
+  signal_and_await("started", "../crowded");
+  serve_three(&mine, 8192);
+}
+
+/* It leaves room for one of those calls. */
+SCENARIO(crowd_the_gpu) {
+  load_gpu()->allocate(load_gpu()->free_bytes() - ((size_t)2200 << 20));
+  signal_and_await("crowded", "finished");
 }
 
 typedef struct {
