@@ -43,10 +43,6 @@ typedef struct {
 
 static int64_t for_reduction(terms t, int64_t rows) { return t.nb * sl_max(rows + 1, 3); }
 
-static int64_t for_back_transform(terms t, int64_t rows, int64_t cols) {
-  return sl_max(t.nb * (t.nb - 1) / 2, (rows + cols) * t.nb) + t.nb * t.nb;
-}
-
 static workspace_sizes least_for_ev(const stand_in *call, const eigenproblem *e, terms t) {
   /* Its iteration deals the rows of the vectors over all ranks. */
   sl_axis line = {t.n,         t.nb,         t.nb,
@@ -57,7 +53,7 @@ static workspace_sizes least_for_ev(const stand_in *call, const eigenproblem *e,
     int64_t rows = my_count(call, e->A.rows, SL_OVER_ROWS, t.n);
     int64_t cols = my_count(call, e->A.cols, SL_OVER_COLS, t.n + (e->A.cols.start - 1) % t.nb);
     int64_t rest = e->wants_vectors
-                       ? vectors + sl_max(for_back_transform(t, rows, cols), 2 * t.n - 2)
+                       ? vectors + sl_max(least_to_reflect(t.nb, rows, cols), 2 * t.n - 2)
                        : for_reduction(t, rows);
     return (workspace_sizes){.elements = 5 * t.n + 1 + rest};
   }
@@ -66,8 +62,8 @@ static workspace_sizes least_for_ev(const stand_in *call, const eigenproblem *e,
   scalift_dimension reflected = e->Z.rows;
   reflected.start += e->lower;
   reflected.count--;
-  rest = sl_max(rest, for_back_transform(t, my_padded_part(call, reflected, SL_OVER_ROWS),
-                                         my_padded_part(call, e->Z.cols, SL_OVER_COLS)));
+  rest = sl_max(rest, least_to_reflect(t.nb, my_padded_part(call, reflected, SL_OVER_ROWS),
+                                       my_padded_part(call, e->Z.cols, SL_OVER_COLS)));
   return (workspace_sizes){3 * t.n + sl_max(rest, vectors), 2 * t.n + sl_max(2 * t.n - 2, 1), 0};
 }
 

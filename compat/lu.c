@@ -65,12 +65,6 @@ STAND_IN(pzgesv_, SCALIFT_COMPLEX_DOUBLE, gesv, (GESV_PARAMETERS), GESV_ARGUMENT
       integer lwork, int *iwork, integer liwork, int *info
 #define GETRI_ARGUMENTS n, a, ia, ja, desca, ipiv, work, lwork, iwork, liwork, info
 
-static int64_t least_common_multiple(int64_t a, int64_t b) {
-  int64_t multiple = a;
-  while (multiple % b != 0) multiple += a;
-  return multiple;
-}
-
 static workspace_sizes least_for_getri(const stand_in *call, const scalift_matrix *A) {
   int64_t nb = A->cols.block, p = call->shape[0], q = call->shape[1],
           padded = A->rows.extent + nb * p;
@@ -78,7 +72,7 @@ static workspace_sizes least_for_getri(const stand_in *call, const scalift_matri
   if (p != q) { /* The pivots are transposed in it. */
     int64_t blocks = sl_ceil_div(my_count(call, A->rows, SL_OVER_ROWS, padded), nb);
     integers = my_count(call, A->cols, SL_OVER_COLS, padded) +
-               nb * sl_max(sl_ceil_div(blocks, least_common_multiple(p, q) / p), 1);
+               nb * sl_max(sl_ceil_div(blocks, grid_period(call) / p), 1);
   }
   return (workspace_sizes){.elements = nb * my_part(call, A->rows, SL_OVER_ROWS),
                            .integers = integers};

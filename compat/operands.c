@@ -50,6 +50,12 @@ int64_t largest_count(int64_t extent, int64_t block, int procs) {
       (sl_axis){.extent = extent, .first = block, .block = block, .procs = procs});
 }
 
+int grid_period(const stand_in *call) {
+  int multiple = call->shape[0];
+  while (multiple % call->shape[1] != 0) multiple += call->shape[0];
+  return multiple;
+}
+
 /* Block sizes and sources that can be computed with. */
 static bool has_layout(const scalift_matrix *A) {
   return A->rows.block >= 1 && A->cols.block >= 1 && A->rows.first_block >= 1 &&

@@ -49,3 +49,5 @@ int64_t my_part(const stand_in *call, scalift_dimension dimension, sl_direction 
 int64_t my_padded_part(const stand_in *call, scalift_dimension dimension, sl_direction direction);
 /* How many of `extent` indices the first of `procs` processes has. */
 int64_t largest_count(int64_t extent, int64_t block, int procs);
+/* The least common multiple of the grid's two sizes. */
+int grid_period(const stand_in *call);

@@ -12,12 +12,10 @@ static bool reduced(const stand_in *call, workspace *space, PAIR_PARAMETERS, int
   require(call, is_aligned_pair(call, &A, &B));
   if (is_valid_so_far(call)) {
     int64_t nb = A.rows.block, rows = largest_count(*n, nb, call->shape[SL_OVER_ROWS]);
-    require_workspace(call, space, (workspace_sizes){.elements = nb * sl_max(rows + 1, 3)});
+    require_elements(call, space, nb * sl_max(rows + 1, 3));
   }
-  if (scalift_hegst(*ibtype, *uplo, A, B) != SCALIFT_OK) return false;
-  report_workspace(call, space);
+  if (!was_served(call, space, scalift_hegst(*ibtype, *uplo, A, B), info)) return false;
   sl_set_element(sl_real_type((sl_type)A.type), scale, 0, SL_ONE);
-  *info = 0;
   return true;
 }
 

@@ -23,7 +23,7 @@ static float next_if_rounded(float size) {
   return size >= 0x1p24F ? nextafterf(size, INFINITY) : size;
 }
 
-static void store_size(sl_type type, void *array, int64_t size) {
+void store_size(sl_type type, void *array, int64_t size) {
   sl_set_element(type, array, 0,
                  (sl_scalar){sl_is_single(type) ? next_if_rounded((float)size) : (double)size, 0});
 }
@@ -34,6 +34,13 @@ void report_workspace(const stand_in *call, const workspace *space) {
   if (space->lrwork && *space->lrwork > 0)
     store_size(sl_real_type(type), space->rwork, space->least.reals);
   if (space->liwork && *space->liwork > 0) *space->iwork = (int)space->least.integers;
+}
+
+bool was_served(const stand_in *call, const workspace *space, scalift_status status, int *info) {
+  if (status != SCALIFT_OK) return false;
+  report_workspace(call, space);
+  *info = 0;
+  return true;
 }
 
 void round_query_up(const stand_in *call, const workspace *space) {

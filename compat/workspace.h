@@ -21,7 +21,18 @@ typedef struct {
 bool enter_with_workspace(stand_in *call, routine *called, integer descriptor,
                           const workspace *space);
 void require_workspace(const stand_in *call, workspace *space, workspace_sizes least);
+static inline void require_elements(const stand_in *call, workspace *space, int64_t least) {
+  require_workspace(call, space, (workspace_sizes){.elements = least});
+}
+/* What the reference needs to apply blocks of reflectors to that many local rows and columns. */
+static inline int64_t least_to_reflect(int64_t nb, int64_t rows, int64_t cols) {
+  return sl_max(nb * (nb - 1) / 2, (rows + cols) * nb) + nb * nb;
+}
+
+void store_size(sl_type type, void *array, int64_t size);
 /* After a served call, puts a sufficient size in the first element of each array. */
 void report_workspace(const stand_in *call, const workspace *space);
+/* For a routine whose INFO is never positive. If it was served, this does that and clears INFO. */
+bool was_served(const stand_in *call, const workspace *space, scalift_status status, int *info);
 /* After a forwarded call. In single precision the reference may round a query's answer down. */
 void round_query_up(const stand_in *call, const workspace *space);

@@ -2,9 +2,10 @@
 module scalift_arguments
   use, intrinsic :: iso_c_binding
   use, intrinsic :: ieee_arithmetic, only: ieee_quiet_nan, ieee_value
+  use scalift_types
   implicit none
   private
-  public :: letter, scalar, number, text_at
+  public :: letter, scalar, number, job_for, or_none, text_at
 
 contains
 
@@ -46,6 +47,17 @@ contains
     number = default
     if (present(value)) number = value
   end function number
+
+  integer(c_signed_char) function job_for(z)
+    type(scalift_matrix), intent(in), optional :: z
+    job_for = letter(default=merge('V', 'N', present(z)))
+  end function
+
+  type(scalift_matrix) function or_none(z)
+    type(scalift_matrix), intent(in), optional :: z
+    or_none = scalift_matrix(scalift_grid(), rows=scalift_dimension(), cols=scalift_dimension())
+    if (present(z)) or_none = z
+  end function
 
   function text_at(address) result(text)
     type(c_ptr), intent(in) :: address

@@ -86,15 +86,4 @@ contains
     end interface
     status = in_c(number(form, 1), letter(uplo, 'L'), a, b)
   end function
-
-  integer(c_signed_char) function job_for(z)
-    type(scalift_matrix), intent(in), optional :: z
-    job_for = letter(default=merge('V', 'N', present(z)))
-  end function
-
-  type(scalift_matrix) function or_none(z)
-    type(scalift_matrix), intent(in), optional :: z
-    or_none = scalift_matrix(scalift_grid(), rows=scalift_dimension(), cols=scalift_dimension())
-    if (present(z)) or_none = z
-  end function
 end module scalift_eigensolvers

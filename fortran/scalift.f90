@@ -6,6 +6,7 @@ module scalift
   use scalift_sums
   use scalift_products
   use scalift_solvers
+  use scalift_orthogonal
   use scalift_eigensolvers
   implicit none
 end module scalift

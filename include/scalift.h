@@ -298,6 +298,37 @@ scalift_status scalift_potri(char uplo, scalift_matrix A, int *info);
 /* A = L^H L or U U^H, from the last row up. `info` is 0, or the row at which that fails. */
 scalift_status scalift_potrf_reverse(char uplo, scalift_matrix A, int *info);
 
+/* ---- QR, least squares and the SVD ---- */
+
+/* A = Q R, or A = L Q. The triangle is left in A, and Q beside it as ScaLAPACK's reflectors. `tau`
+ * gets their factors. It is a host array of A's type, dealt like the columns of the whole of A and
+ * copied in every process row. For LQ it goes with the rows. */
+scalift_status scalift_geqrf(scalift_matrix A, void *tau);
+scalift_status scalift_gelqf(scalift_matrix A, void *tau);
+/* Replaces A by the first columns, or rows, of the Q that its first k reflectors make. These and
+ * the next two take real types too. */
+scalift_status scalift_ungqr(int64_t k, scalift_matrix A, const void *tau);
+scalift_status scalift_unglq(int64_t k, scalift_matrix A, const void *tau);
+/* C = op(Q) C for side 'L', or C op(Q) for 'R'. Each column of A is a reflector, or for LQ each
+ * row. */
+scalift_status scalift_unmqr(char side, char trans, scalift_matrix A, const void *tau,
+                             scalift_matrix C);
+scalift_status scalift_unmlq(char side, char trans, scalift_matrix A, const void *tau,
+                             scalift_matrix C);
+
+/* Solves op(A) X = B with the least residual, or the least X. B has as many rows as the larger size
+ * of A, with the right sides in its first rows, and then X. A is replaced by its factors. `info` is
+ * 0, or the position of the first zero on their diagonal, and then X is of no use. An A of zeros
+ * gives X = 0. */
+scalift_status scalift_gels(char trans, scalift_matrix A, scalift_matrix B, int *info);
+
+/* A = U diag(values) VT, with min(m, n) values that descend. `values` is a host array of real
+ * numbers of A's precision. Each job is 'V' for those vectors, or 'N' to ignore the matrix. A is
+ * left as it is, and must fit on one GPU with its workspace. `info` is 0, or 1 if A has a NaN or an
+ * infinity. Then all values are NaN. */
+scalift_status scalift_gesvd(char jobu, char jobvt, scalift_matrix A, void *values,
+                             scalift_matrix U, scalift_matrix VT, int *info);
+
 /* ---- Eigenproblems ---- */
 
 /* Which eigenvalues are wanted: 'A' for all, 'V' for those in (lower, upper], or 'I' for those from

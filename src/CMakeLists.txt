@@ -3,8 +3,8 @@ add_library(scalift_basics STATIC layout/chunk.c layout/view.c runtime/problem.c
 target_include_directories(scalift_basics PUBLIC .)
 target_link_libraries(scalift_basics PUBLIC ${CMAKE_DL_LIBS})
 
-add_library(scalift_host OBJECT backend/host/blas.c backend/host/host.c backend/host/kernels.c
-                                backend/host/queue.c backend/host/shuffle.c backend/host/vector.c)
+file(GLOB host_sources CONFIGURE_DEPENDS backend/host/*.c)
+add_library(scalift_host OBJECT ${host_sources})
 target_link_libraries(scalift_host PUBLIC scalift_basics m)
 list(FILTER LAPACK_LIBRARIES INCLUDE REGEX "\\.so")
 list(TRANSFORM LAPACK_LIBRARIES REPLACE "(.+)" "\"\\1\"," OUTPUT_VARIABLE lapack_files)

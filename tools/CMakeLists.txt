@@ -9,7 +9,8 @@ endif()
 
 add_library(scalift_client STATIC client/flags.c client/gpu.c client/grid.c client/matrix.c
                                   client/probe.c client/problem.c client/products.c
-                                  client/factorizations.c client/movers.c client/eigensolvers.c)
+                                  client/factorizations.c client/movers.c client/eigensolvers.c
+                                  client/orthogonal.c)
 target_include_directories(scalift_client PUBLIC .)
 target_link_libraries(scalift_client PUBLIC scalift_scalapack ${SCALAPACK_LIBRARY} ${CMAKE_DL_LIBS} m)
 

@@ -17,6 +17,7 @@ enum {
   NB,
   GRID,
   OPTIONS,
+  M,
   K,
   OFFSET,
   TO_NB,
@@ -35,7 +36,8 @@ static flag flags[] = {
     [NB] = {"nb", "64", "block sizes", false},
     [GRID] = {"grid", "auto", "the process grid, such as 4x4", false},
     [OPTIONS] = {"options", "", "the routine's letters, such as NT; else the first of each", false},
-    [K] = {"k", "", "right sides, or gemm's inner dimension, up to n; else n", false},
+    [M] = {"m", "", "rows for QR, least squares, the SVD and gemm; else n", false},
+    [K] = {"k", "", "right sides, reflectors, or gemm's inner dimension; else n", false},
     [OFFSET] = {"offset", "0", "rows and columns before the operands of PBLAS routines", false},
     [TO_NB] = {"to-nb", "", "the block size of the last operand of PBLAS and gemr2d; else nb",
                false},
@@ -74,14 +76,14 @@ static problem problem_at(long combination) {
   int n = whole_number(&flags[N], next_item(flags[N].value, &combination), 1);
   item name = next_item(flags[ROUTINE].value, &combination);
   for (char *c = name.text; *c; c++) *c = (char)tolower(*c);
-  problem p = {.type = name.text[1], .m = n, .n = n, .alpha = 1, .random_pivots = true};
+  problem p = {.type = name.text[1], .m = n, .n = n, .alpha = 1, .ambiguous = true};
   p.routine = name.text[0] == 'p' && p.type ? find_routine(name.text + 2) : NULL;
   if (!p.routine || !has_type(p.routine, p.type)) {
     usage_error("--routine takes routines that Scalift serves, such as pdgemm, not \"%s\"",
                 name.text);
   }
   p.k = *flags[K].value ? number(K, 1) : n;
-  if (p.k > n) usage_error("--k must not exceed --n");
+  if (*flags[M].value && takes(p.routine, 'm')) p.m = number(M, 1);
   choose_options(&p);
   for (int i = 0; i < MOST_OPERANDS; i++) {
     layout *l = &p.operands[i].layout;
@@ -186,8 +188,8 @@ static void time_floor(const problem *p, result *r) {
     fprintf(stderr, "%s; pinned copies: %.1f GB/s in, %.1f out\n", gpu->name(), in_rate / 1e9,
             out_rate / 1e9);
   }
-  r->vendor =
-      gpu->vendor_seconds(p->routine->name, p->type, p->options, p->n, p->k, number(REPEAT, 1));
+  r->vendor = gpu->vendor_seconds(p->routine->name, p->type, p->options, p->m, p->n, p->k,
+                                  number(REPEAT, 1));
   r->transfer = 0;
   for (int i = 0; i < operand_count(p->routine) && !flags[DEVICE].value; i++) {
     const matrix *M = &p->operands[i];
@@ -228,7 +230,9 @@ static void print_row(const problem *p, const client_grid *grid, const result *r
     int decimals;
   } cells[] = {
       {"routine", name, 0, 0},
+      {"m", NULL, p->m, 0},
       {"n", NULL, p->n, 0},
+      {"k", NULL, p->k, 0},
       {"nb", NULL, p->operands[0].layout.rows.block, 0},
       {"grid", shape, 0, 0},
       {"reference", NULL, r->reference, 4},

@@ -49,7 +49,7 @@ static bool time_lu_without_pivots(const client_gpu *gpu, int n, int repeats) {
   double residual = relative_distance(y, x, n);
   scalift_free(A.data), scalift_free(x.data), scalift_free(y.data);
   return print_row("scalift_getrf_nopiv", best, "the vendor's pivoted LU",
-                   gpu->vendor_seconds("getrf", 'd', "", n, n, repeats), residual);
+                   gpu->vendor_seconds("getrf", 'd', "", n, n, n, repeats), residual);
 }
 
 static void *on_device(const client_gpu *gpu, const void *list, size_t bytes) {

@@ -30,7 +30,7 @@ static int64_t first_failure(sl_job *job, sl_view A, const int *infos, int *on_h
 int64_t sl_cholesky(sl_job *job, sl_view A) {
   sl_mark mark = sl_mark_memory(job);
   int64_t n = A.rows.extent, tiles = sl_ceil_div(n, job->tile);
-  sl_buffer workspace = sl_take_workspace(job, SL_POTRF, diagonal_tile(job, A, 0));
+  sl_buffer workspace = sl_take(job, sl_workspace_bytes(job, SL_POTRF, diagonal_tile(job, A, 0)));
   int *infos = (int *)sl_take(job, tiles * (int64_t)sizeof(int)).data;
   int *infos_on_host = sl_take_host(job, tiles, sizeof(int));
   sl_buffer by_rows[] = {sl_take_panel(job, A), sl_take_panel(job, A)};

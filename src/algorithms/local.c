@@ -197,12 +197,12 @@ static sl_task factorization(sl_kernel kernel, sl_view A, sl_buffer workspace) {
                    .work_bytes = workspace.bytes};
 }
 
-sl_buffer sl_take_workspace(sl_job *job, sl_kernel kernel, sl_view A) {
+int64_t sl_workspace_bytes(sl_job *job, sl_kernel kernel, sl_view A) {
   A.rows = sl_replicated(A.rows);
   A.cols = sl_replicated(A.cols);
   A.ld = sl_max(A.ld, sl_local(A).rows);
   sl_task task = factorization(kernel, A, (sl_buffer){0});
-  return sl_take(job, sl_workspace(job->device, &task));
+  return sl_workspace(job->device, &task);
 }
 
 void sl_local_potrf(sl_job *job, sl_view A, sl_buffer workspace, int *info) {
@@ -214,6 +214,13 @@ void sl_local_potrf(sl_job *job, sl_view A, sl_buffer workspace, int *info) {
 void sl_local_getrf(sl_job *job, sl_view A, sl_buffer workspace, int64_t *pivots, int *info) {
   sl_task task = factorization(SL_GETRF, A, workspace);
   task.indices = pivots;
+  task.info = info;
+  submit(job, SL_PANEL, task);
+}
+
+void sl_local_geqrf(sl_job *job, sl_view A, sl_buffer workspace, void *tau, int *info) {
+  sl_task task = factorization(SL_GEQRF, A, workspace);
+  task.values = tau;
   task.info = info;
   submit(job, SL_PANEL, task);
 }

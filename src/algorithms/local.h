@@ -43,10 +43,12 @@ void sl_local_rank_k(sl_job *job, sl_stream stream, sl_rank_update update, sl_vi
 void sl_local_triangular(sl_job *job, sl_stream stream, sl_kernel kernel, sl_triangle triangle,
                          sl_diagonal diagonal, sl_scalar alpha, sl_view T, sl_view B);
 
-/* The factorizations run on the panel stream. This is the workspace for matrices up to A's size. */
-sl_buffer sl_take_workspace(sl_job *job, sl_kernel kernel, sl_view A);
+/* The factorizations run on the panel stream. This is their workspace for a matrix of A's size. */
+int64_t sl_workspace_bytes(sl_job *job, sl_kernel kernel, sl_view A);
 /* A = L L^H. `info` and `pivots` are device memory. */
 void sl_local_potrf(sl_job *job, sl_view A, sl_buffer workspace, int *info);
 /* A = P L U, for an A that is not transposed. Without `pivots`, a square A = L U and `info` is
  * void. */
 void sl_local_getrf(sl_job *job, sl_view A, sl_buffer workspace, int64_t *pivots, int *info);
+/* A = Q R, for an A without flags. */
+void sl_local_geqrf(sl_job *job, sl_view A, sl_buffer workspace, void *tau, int *info);

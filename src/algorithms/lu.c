@@ -119,7 +119,7 @@ static void take_panel_space(factorization *f) {
   if (f->pivoting != SL_IN_THE_COLUMN) panel = sl_rows(panel, 0, panel.cols.extent);
   int64_t row_bytes = sl_is_dealt(panel.rows) ? panel.cols.extent * sl_size_of(panel.type) : 0;
   int64_t longest_share = sl_local_extent(sl_seen_by(panel.rows, panel.rows.source));
-  f->workspace = sl_take_workspace(f->job, SL_GETRF, panel);
+  f->workspace = sl_take(f->job, sl_workspace_bytes(f->job, SL_GETRF, panel));
   f->whole_panel = sl_take(f->job, panel.rows.extent * row_bytes);
   f->scratch = sl_take(f->job, longest_share * row_bytes);
   f->found = (int64_t *)sl_take(f->job, (panel.cols.extent + 1) * (int64_t)sizeof(int64_t)).data;

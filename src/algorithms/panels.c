@@ -58,12 +58,16 @@ static void broadcast(sl_job *job, sl_stream stream, sl_buffer data, sl_axis lin
   sl_exchange(job->team, stream, job->messages, count);
 }
 
+void sl_broadcast(sl_job *job, sl_stream stream, sl_view matrix, sl_axis line, int root) {
+  broadcast(job, stream, (sl_buffer){matrix.data, sl_local_bytes(matrix)}, line, root);
+}
+
 sl_view sl_share(sl_job *job, sl_stream stream, sl_view panel, sl_buffer buffer) {
   if (!sl_is_dealt(panel.cols)) return panel;
   int root = panel.cols.source;
   sl_view shared = sl_view_in(buffer, panel, panel.rows, sl_replicated(panel.cols));
   if (panel.cols.me == root) sl_local_copy(job, stream, panel, shared);
-  broadcast(job, stream, (sl_buffer){shared.data, sl_local_bytes(shared)}, panel.cols, root);
+  sl_broadcast(job, stream, shared, panel.cols, root);
   return shared;
 }
 
@@ -124,8 +128,7 @@ sl_view sl_redeal(sl_job *job, sl_stream stream, sl_view shared, sl_axis rows, s
   for (int proc = 0; proc < shared.rows.procs; proc++) {
     common_tiles tiles = find_common(sl_seen_by(shared.rows, proc), rows, shared, scratch);
     if (proc == shared.rows.me) copy_common(job, stream, &tiles, PACK, shared);
-    broadcast(job, stream, (sl_buffer){scratch.data, sl_local_bytes(tiles.packed)}, shared.rows,
-              proc);
+    sl_broadcast(job, stream, tiles.packed, shared.rows, proc);
     copy_common(job, stream, &tiles, UNPACK, dealt);
   }
   return dealt;
@@ -149,6 +152,10 @@ void sl_sum(sl_job *job, sl_stream stream, sl_view matrix, sl_axis line, int roo
 static void move_whole_panel(sl_job *job, sl_view panel, sl_view whole, int root, bool to_root,
                              sl_buffer scratch) {
   sl_axis line = panel.rows;
+  if (!sl_is_dealt(line)) {
+    sl_local_copy(job, SL_PANEL, to_root ? panel : whole, to_root ? whole : panel);
+    return;
+  }
   for (int proc = 0; proc < line.procs; proc++) {
     if (line.me != root && line.me != proc) continue;
     common_tiles tiles = find_common(sl_seen_by(line, proc), whole.rows, panel, scratch);

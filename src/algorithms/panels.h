@@ -26,6 +26,9 @@ sl_view sl_redeal(sl_job *job, sl_stream stream, sl_view shared, sl_axis rows, s
 void sl_sum(sl_job *job, sl_stream stream, sl_view matrix, sl_axis line, int root,
             sl_buffer scratch);
 
+/* Gives those leaders the contiguous matrix that `root` has. One copy. */
+void sl_broadcast(sl_job *job, sl_stream stream, sl_view matrix, sl_axis line, int root);
+
 /* Between a panel and a copy that is whole on `root`, on the panel stream. Only for the leaders
  * that hold the panel's columns. `scratch` has room for any one's share. m b on the root. */
 void sl_gather_panel(sl_job *job, sl_view panel, sl_view whole, int root, sl_buffer scratch);

@@ -11,7 +11,8 @@ typedef struct {
 
 static tile_space take_tile_space(sl_job *job, sl_view A) {
   int64_t size = sl_min(job->tile, A.rows.extent), bytes = size * size * sl_size_of(A.type);
-  tile_space space = {.workspace = sl_take_workspace(job, SL_POTRF, sl_part(A, 0, 0, size, size))};
+  tile_space space = {
+      .workspace = sl_take(job, sl_workspace_bytes(job, SL_POTRF, sl_part(A, 0, 0, size, size)))};
   space.flipped = sl_take(job, bytes);
   space.halfway = sl_take(job, bytes);
   space.backwards = (int64_t *)sl_take(job, size * (int64_t)sizeof(int64_t)).data + size;

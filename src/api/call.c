@@ -37,7 +37,9 @@ static bool prepare(sl_call *call, sl_team *team) {
     call->mover = sl_mover_create(team, call->operands, call->matrix_count, problem);
   }
   call->job.device = team->device;
-  return sl_fit(call) && (call->pivot_use != SL_READS_PIVOTS || sl_read_pivots(call));
+  if (!sl_fit(call)) return false;
+  if (call->summary.collect) call->summary.collect(call);
+  return call->pivot_use != SL_READS_PIVOTS || sl_read_pivots(call);
 }
 
 static void lead(sl_call *call) {

@@ -11,10 +11,15 @@ typedef enum { SL_NO_PIVOTS, SL_READS_PIVOTS, SL_WRITES_PIVOTS } sl_pivot_use;
 
 /* The letters are in upper case. */
 typedef struct {
-  char side, uplo, diag, job, range, direction, trans_a, trans_b;
+  char side, uplo, diag, job, other_job, range, direction, trans_a, trans_b;
   sl_symmetry symmetry;
   double numbers[3]; /* Any other arguments that all ranks must agree on. */
 } sl_options;
+
+typedef struct {
+  sl_view view; /* It stands for op(operand). */
+  char op;
+} sl_placed;
 
 typedef struct sl_call sl_call;
 
@@ -37,11 +42,12 @@ struct sl_call {
   sl_scalar alpha, beta;
   sl_pivot_use pivot_use;
   int *ipiv, *info_argument;
-  /* A result that every rank gets: the first leader fills `data`, and then all run `deliver`. */
+  /* A small array that every rank has. All run `collect` to fill it before the call. The first
+   * leader fills it with a result, and then all run `deliver`. */
   struct {
     int64_t bytes;
     void *data;
-    void (*deliver)(sl_call *call);
+    void (*collect)(sl_call *call), (*deliver)(sl_call *call);
   } summary;
   sl_cost cost;
   bool does_nothing, output_is_triangle;
@@ -56,7 +62,7 @@ struct sl_call {
   sl_split *split;
   sl_mover *mover;
   sl_job job;
-  sl_view placed[SL_MAX_OPERANDS];
+  sl_placed placed[SL_MAX_OPERANDS];
   sl_ticket last_fetch;
   bool voted, committed;
   int64_t *pivots; /* From 0, and within the submatrix. */

@@ -20,13 +20,13 @@ static sl_region all_of(sl_view view) {
 }
 
 static sl_transfer transfer_of(const sl_call *call, int operand, sl_band band, sl_region region) {
-  sl_view placed = call->placed[operand];
-  sl_view part = sl_part(placed, region.row, region.col, region.rows, region.cols);
-  if (placed.conjugated) part = sl_conjugated(part);
+  char op = call->placed[operand].op;
+  sl_view part =
+      sl_part(call->placed[operand].view, region.row, region.col, region.rows, region.cols);
   return (sl_transfer){.operand = operand,
-                       .row = placed.transposed ? region.col : region.row,
-                       .col = placed.transposed ? region.row : region.col,
-                       .working = placed.transposed ? sl_transposed(part) : part,
+                       .row = op == 'N' ? region.row : region.col,
+                       .col = op == 'N' ? region.col : region.row,
+                       .working = sl_apply(op, part),
                        .band = band};
 }
 
@@ -48,9 +48,10 @@ sl_view sl_place(sl_call *call, int operand, char op, sl_direction rows_over, sl
   if (!is_used_in_place(call, operand)) {
     working = sl_take_matrix(job, working.type, working.rows, working.cols);
   }
-  call->placed[operand] = sl_apply(op, working);
-  fetch_region(call, operand, read, all_of(call->placed[operand]));
-  return call->placed[operand];
+  working = sl_apply(op, working);
+  call->placed[operand] = (sl_placed){working, op};
+  fetch_region(call, operand, read, all_of(working));
+  return working;
 }
 
 sl_view sl_place_as_lower(sl_call *call, int operand, sl_band read) {
@@ -94,7 +95,7 @@ static sl_slabs cut_slabs(const sl_call *call, sl_view matrix, int most) {
 }
 
 sl_slabs sl_fetch_slabs(sl_call *call, int operand, sl_band read, int most) {
-  sl_slabs slabs = cut_slabs(call, call->placed[operand], most);
+  sl_slabs slabs = cut_slabs(call, call->placed[operand].view, most);
   for (int i = 0; i < slabs.count; i++)
     slabs.fetched[i] = fetch_region(call, operand, read, slabs.regions[i]);
   return slabs;
@@ -119,25 +120,30 @@ void sl_await_fetch(sl_call *call, sl_ticket fetch) {
 
 void sl_await_operands(sl_call *call) { sl_await_fetch(call, call->last_fetch); }
 
-static bool commit(sl_call *call) {
+static bool commit(sl_call *call, sl_event first_result) {
   if (call->voted || call->committed) return call->committed;
   sl_job *job = &call->job;
-  sl_team_await(job->team, sl_record(job->device, SL_UPDATE));
+  sl_team_await(job->team, first_result);
   int64_t failed = !sl_ok(&job->device->problem);
   sl_team_maximum(job->team, &failed, 1);
   call->voted = true;
   return call->committed = !failed;
 }
 
-void sl_return_region(sl_call *call, int operand, sl_band written, sl_region region) {
-  if (sl_is_rehearsal(&call->job) || !commit(call) || is_used_in_place(call, operand)) return;
+void sl_return_region_after(sl_call *call, int operand, sl_band written, sl_region region,
+                            sl_event done) {
+  if (sl_is_rehearsal(&call->job) || !commit(call, done) || is_used_in_place(call, operand)) return;
   sl_transfer transfer = transfer_of(call, operand, written, region);
-  transfer.after = sl_record(call->job.device, SL_UPDATE);
+  transfer.after = done;
   sl_store(call->mover, &transfer);
 }
 
+void sl_return_region(sl_call *call, int operand, sl_band written, sl_region region) {
+  sl_return_region_after(call, operand, written, region, sl_record(call->job.device, SL_UPDATE));
+}
+
 void sl_return(sl_call *call, int operand, sl_band written) {
-  sl_return_region(call, operand, written, all_of(call->placed[operand]));
+  sl_return_region(call, operand, written, all_of(call->placed[operand].view));
 }
 
 void sl_return_matrix(sl_call *call, int operand, sl_band written, sl_view result) {
@@ -146,7 +152,7 @@ void sl_return_matrix(sl_call *call, int operand, sl_band written, sl_view resul
     target = sl_part(target, 0, 0, result.rows.extent, result.cols.extent);
     sl_local_add_band(&call->job, SL_UPDATE, written, SL_ONE, result, SL_ZERO, target);
   }
-  call->placed[operand] = result;
+  call->placed[operand] = (sl_placed){result, 'N'};
   sl_return(call, operand, written);
 }
 

@@ -58,6 +58,9 @@ sl_slabs sl_fetch_slabs(sl_call *call, int operand, sl_band read, int most);
 /* Puts the compute streams behind that fetch, and all earlier ones. */
 void sl_await_fetch(sl_call *call, sl_ticket fetch);
 void sl_return_region(sl_call *call, int operand, sl_band written, sl_region region);
+/* The same for a region that is final before the update stream is through. */
+void sl_return_region_after(sl_call *call, int operand, sl_band written, sl_region region,
+                            sl_event done);
 
 static inline sl_view sl_slab_of(sl_view matrix, sl_region slab) {
   return sl_cols(matrix, slab.col, slab.cols);

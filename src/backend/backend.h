@@ -46,6 +46,8 @@ typedef enum {
              */
   SL_POTRF, /* c = L L^H or U^H U */
   SL_HEEV,  /* The eigenvalues of c into `values`, ascending. c becomes its vectors, if wanted. */
+  SL_GEQRF, /* c = Q R, as LAPACK's reflectors with their factors in `values` */
+  SL_GESVD, /* A square c = a diag(values) b, descending. c is lost. a and b only if wanted. */
   SL_KERNEL_COUNT
 } sl_kernel;
 
@@ -96,6 +98,7 @@ typedef struct {
   sl_triangle triangle; /* As stored. */
   sl_diagonal diagonal;
   bool on_right, wants_vectors;
+  bool hastily; /* SL_GESVD may take a quicker method that fails more often. It wants vectors. */
   sl_measure measure;
   int64_t *indices;
   void *values;

@@ -29,6 +29,8 @@ static const char *const kernel_names[SL_KERNEL_COUNT] = {
     [SL_RANDOM] = "random fill",
     [SL_GEMM_BATCH] = "batched gemm",
     [SL_HEEV] = "eigensolver",
+    [SL_GEQRF] = "geqrf",
+    [SL_GESVD] = "SVD",
 };
 
 /* All copies of each GPU and of the host, and then an empty entry. */

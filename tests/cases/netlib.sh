@@ -127,3 +127,30 @@ netlib_eigensolvers() {
 
 both_netlib_real_eigensolvers() { netlib_eigensolvers s d; }
 both_netlib_complex_eigensolvers() { netlib_eigensolvers c z; }
+
+# Netlib has no tester for the complex SVD.
+netlib_orthogonal() {
+  cp "$netlib"/{LS,SVD}.dat . || skip "netlib's testers are not installed"
+  sed "s/^6\(.*number of factorizations\)/2\1/; s/^'QR' 'QL'/'QR'/" "$netlib/QR.dat" >QR.dat
+  for type in s d c z; do
+    netlib_run 4 "x${type}qr"
+    expect_netlib_passes
+    expect_served "p${type}geqrf" "p${type}gelqf"
+    netlib_run 4 "x${type}ls"
+    expect_netlib_passes
+    expect_served "p${type}gels"
+    expect_report ".max_team == $1"
+    [[ $type == [sd] ]] || continue
+    netlib_run 4 "x${type}svd"
+    expect_lines 18 Passed output
+    expect_lines 0 'Failed|FAILED' output
+    expect_served "p${type}gesvd"
+  done
+}
+
+both_netlib_orthogonal() { netlib_orthogonal 1; }
+
+both_netlib_orthogonal_on_a_team() {
+  as_team 4 3
+  netlib_orthogonal 4
+}

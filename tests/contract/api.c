@@ -63,6 +63,14 @@ scalift_status call_api(const char *name, scalift_grid *grid, problem *p) {
   TRY(potrs, o[0], M[0], M[1]);
   TRY(posv, o[0], M[0], M[1], &p->info);
   TRY(potri, o[0], M[0], &p->info);
+  TRY(geqrf, M[0], p->tau);
+  TRY(gelqf, M[0], p->tau);
+  TRY(gels, o[0], M[0], M[1], &p->info);
+  TRY(gesvd, o[0], o[1], M[0], p->spectrum.values, M[1], M[2], &p->info);
+  if (takes(p->routine, 'u') && takes(p->routine, 'B'))
+    return (has_row_reflectors(p) ? scalift_unmlq : scalift_unmqr)(o[0], o[1], M[0], p->tau, M[1]);
+  if (takes(p->routine, 'u'))
+    return (has_row_reflectors(p) ? scalift_unglq : scalift_ungqr)(p->k, M[0], p->tau);
   die("the C API has no %s", name);
 }
 
@@ -74,6 +82,7 @@ static void check_unaligned(const routine *r, char type, const client_grid *blac
   p.operands[1].layout = (layout){{4, 4, 0, 1, 0}, {9, 9, -1, 2, 5}, 0, false};
   create_problem(&p, blacs);
   for (int i = 0; i < operand_count(r); i++) fill_matrix(&p.operands[i]);
+  if (takes(r, 'u')) fill_tau(&p);
   if (r->factored_by) EXPECT(call_api(r->factored_by, grid, &p) == SCALIFT_OK);
   char *before[MOST_OPERANDS] = {NULL};
   copy_arrays(&p, before);

@@ -8,7 +8,7 @@ SCENARIO(print_fingerprints) {
   const char *names[] = {"gemm", "gesv", "posv"};
   for (int r = 0; r < 3; r++) {
     problem p = plain_problem(names[r], 70, 8);
-    p.random_pivots = true;
+    p.ambiguous = true;
     create_problem(&p, &grid);
     fill_problem(&p, grid.context);
     expect_served_and_right(&p, grid.context);

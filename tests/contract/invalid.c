@@ -78,7 +78,7 @@ static bool routine_itself_complained(const problem *p) {
   return complaint && strncasecmp(complainer + 2, p->routine->name, strlen(p->routine->name)) == 0;
 }
 
-/* At some offsets that they accept, the reference's eigensolvers go astray. A query makes the same
+/* At some offsets that they accept, the reference's drivers go astray. A query makes the same
  * checks, and stops there. */
 static void compare_with_query(problem *p, const client_grid *grid, const char *what, int value) {
   p->only_query = true;
@@ -86,7 +86,7 @@ static void compare_with_query(problem *p, const client_grid *grid, const char *
   bool valid = grid_maximum(grid, routine_itself_complained(p)) == 0;
   p->only_query = false;
   *(valid ? &accepted : &rejected) += 1;
-  bool unchecked = p->n == 0 && !takes(p->routine, 'r');
+  bool unchecked = p->n == 0 && takes(p->routine, 'w') && !takes(p->routine, 'r');
   /* p?sygvx leaves Z's first row to p?syevx. */
   if (takes(p->routine, 't') && (p->operands[2].i - 1) % 4 != 0) return;
   if (attempt(p, grid->context).served != valid && !unchecked)
@@ -94,7 +94,7 @@ static void compare_with_query(problem *p, const client_grid *grid, const char *
 }
 
 static void compare_outcomes(problem *p, const client_grid *grid, const char *what, int value) {
-  if (takes(p->routine, 'w')) {
+  if (takes_hard_matrices(p->routine)) {
     compare_with_query(p, grid, what, value);
     return;
   }
@@ -147,6 +147,8 @@ static problem roomy_problem(const routine *r, const client_grid *grid, int n, i
   create_problem(&p, grid);
   free(p.ipiv);
   p.ipiv = zeroed(ROOM, sizeof *p.ipiv);
+  free(p.tau);
+  p.tau = zeroed(ROOM, size_of(p.type));
   return p;
 }
 

@@ -5,11 +5,13 @@
  *   MOCK_FAIL_AT          the product that fails, from 1
  *   MOCK_DIVERGES         if set, the eigensolver says that it failed
  *   MOCK_DISORDERS        if set, it swaps two pairs of a double precision problem
- *   MOCK_OPEN_LOG         a file that gets a line for each device that is opened
- *   MOCK_MEMORY           a file with the bytes that are free beside the staging, for all processes
+ *   MOCK_SPOILS           U, VH or values, and in how many double precision SVDs they are slightly
+ * wrong MOCK_OPEN_LOG         a file that gets a line for each device that is opened MOCK_MEMORY a
+ * file with the bytes that are free beside the staging, for all processes
  */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/file.h>
 
 #include "backend/host/host.h"
@@ -103,12 +105,20 @@ static void swap_doubles(double *x, double *y, int64_t count) {
   }
 }
 
+static void spoil_svd(const sl_task *task) {
+  static long spoiled;
+  const char *how = getenv("MOCK_SPOILS");
+  if (!how || spoiled++ >= strtol(strchr(how, ' '), NULL, 10)) return;
+  *(double *)(*how == 'U' ? task->a.data : *how == 'V' ? task->b.data : task->values) += 1e-9;
+}
+
 static const char *submit(sl_context *context, sl_stream stream, const sl_task *task) {
   static long products;
   if (task->kernel == SL_GEMM && ++products == strtol(getenv("MOCK_FAIL_AT") ?: "0", NULL, 10))
     return refusal;
   if (mock_fails(stream == SL_PACK || stream == SL_DOWNLOAD ? ANYTHING : COMPUTE)) return refusal;
   const char *cause = sl_host_backend.submit(context, stream, task);
+  if (task->kernel == SL_GESVD) spoil_svd(task);
   if (task->kernel == SL_HEEV && getenv("MOCK_DIVERGES")) *task->info = 1;
   if (task->kernel == SL_HEEV && getenv("MOCK_DISORDERS")) {
     swap_doubles(task->values, (double *)task->values + 2, 1);

@@ -78,9 +78,32 @@ static double difference_of(const matrix *ours, const matrix *theirs, int size) 
   return distance / (fmax(largest, 0.25) * epsilon_of(ours->type) * sqrt(size));
 }
 
+static bool tau_strays(const problem *p) {
+  for (int i = 0; i < tau_length(p); i++) {
+    if (has_tau_entry(p, i) == (bool)isnan(cabs(load(p->type, p->tau, (size_t)i)))) return true;
+  }
+  return false;
+}
+
+static double difference_of_tau(const problem *ours, const problem *theirs, int size) {
+  double distance = 0;
+  for (size_t i = 0; i < (size_t)tau_length(ours); i++) {
+    if (has_tau_entry(ours, (int)i))
+      distance += pow(cabs(load(ours->type, ours->tau, i) - load(ours->type, theirs->tau, i)), 2);
+  }
+  return grid_maximum(ours->operands[0].grid, sqrt(distance)) / (epsilon_of(ours->type) * size);
+}
+
+/* Their vectors are judged by residuals, and their values in a layout of their own. */
+static bool finds_values(const problem *p) {
+  return takes(p->routine, 'w') || takes(p->routine, 'v');
+}
+
 static const char *compare(const problem *ours, const problem *theirs, double *difference) {
-  if (takes(ours->routine, 'w')) {
-    if (!ours->flaw) *difference = difference_of_spectra(ours);
+  if (finds_values(ours)) {
+    if (!ours->flaw)
+      *difference =
+          (takes(ours->routine, 'w') ? difference_of_spectra : difference_of_singular_values)(ours);
     return *difference <= MOST_DIFFERENCE ? NULL : "the values differ from the reference's";
   }
   /* The reference's LU skips a single row, and its p?trtrs looks at two pivots per block. */
@@ -94,13 +117,14 @@ static const char *compare(const problem *ours, const problem *theirs, double *d
   if (ours->routine->factored_by && !(residual_of(theirs) <= MOST_RESIDUAL)) {
     return "the reference cannot solve with Scalift's factors";
   }
-  if (ours->random_pivots) return NULL;
+  if (ours->ambiguous) return NULL;
   bool pivots_differ = false;
   for (int i = 0; i < ours->operands[0].local_rows && writes_pivots(ours); i++) {
     pivots_differ |= owns_pivot(ours, i) && ours->ipiv[i] != theirs->ipiv[i];
   }
   if (anywhere(ours, pivots_differ)) return "IPIV differs from the reference's";
   int size = (int)fmax(fmax(ours->m, ours->n), fmax(ours->k, 1));
+  if (takes(ours->routine, 'u')) *difference = difference_of_tau(ours, theirs, size);
   for (int i = 0; i < operand_count(ours->routine); i++) {
     *difference = fmax(*difference, difference_of(&ours->operands[i], &theirs->operands[i], size));
   }
@@ -130,6 +154,8 @@ static const char *check_route(const problem *p, bool served, expectations expec
   if (expect.expected == FORWARDED && served) return "not forwarded";
   if (served && writes_pivots(p) && anywhere(p, pivots_stray(p)))
     return "wrong entries of IPIV set";
+  if (served && takes(p->routine, 'u') && anywhere(p, tau_strays(p)))
+    return "wrong entries of TAU set";
   return NULL;
 }
 
@@ -141,7 +167,9 @@ verdict judge(const problem *wanted, const client_grid *grid, expectations expec
   fill_problem(&ours, grid->reference_context);
   fill_problem(&theirs, grid->context);
   if (takes(ours.routine, 't')) clear_imaginary_diagonal(&theirs.operands[0]);
-  if (!takes(ours.routine, 'w') && call_served(&theirs, grid->reference_context))
+  /* At some offsets, the reference's p?gels needs more than it asks for. */
+  if (strcmp(ours.routine->name, "gels") == 0) theirs.work_deficits[0] = -(1 << 16);
+  if (!finds_values(&ours) && call_served(&theirs, grid->reference_context))
     die("Scalift served the reference's call");
   char *before[MOST_OPERANDS] = {NULL};
   copy_arrays(&ours, before);

@@ -38,7 +38,8 @@ static flag flags[] = {
     [FLAW] = {"flaw", "0", "a zero column or indefinite minor for the factorizations, from 1",
               false},
     [MATRIX] = {"matrix", "random",
-                "for eigensolvers: random, clustered, graded, banded, low-rank, zero, tiny or huge",
+                "for eigensolvers, QR and the SVD: random, clustered, graded, banded, low-rank, "
+                "zero, tiny or huge",
                 false},
     [OFFSET] = {"offset", "0", "rows and columns before each operand; for solvers, blocks", false},
     [NB] = {"nb", "8", "block sizes", false},
@@ -165,13 +166,13 @@ static void sweep_options(trial t) {
 }
 
 static void sweep(const routine *routine) {
-  static const char arguments[SWEPT] = {
-      [ALPHA] = 'a', [BETA] = 'b', [K] = 'k', [M] = 'm', [MATRIX] = 'w'};
+  static const char arguments[SWEPT] = {[ALPHA] = 'a', [BETA] = 'b', [K] = 'k', [M] = 'm'};
   for (long combination = 0;; combination++) {
     item items[SWEPT];
     long rest = combination;
     for (int i = 0; i < SWEPT; i++) {
-      bool matters = !arguments[i] || takes(routine, arguments[i]);
+      bool matters = i == MATRIX ? takes_hard_matrices(routine)
+                                 : !arguments[i] || takes(routine, arguments[i]);
       items[i] = matters ? next_item(flags[i].value, &rest) : item_at(flags[i].value, 0);
     }
     if (rest > 0) return;

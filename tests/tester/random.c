@@ -53,6 +53,20 @@ static void make_aligned(layout *A, layout *B, const int shape[2], int largest) 
   B->rows.source = (A->rows.source + lead + 4 * shape[0]) % shape[0];
 }
 
+/* Any blocks and offsets, but B is cut like the reflectors that act on it. */
+static void make_reflectable(problem *p, const int shape[2], int largest) {
+  for (int i = 0; i < MOST_OPERANDS; i++) make_free(&p->operands[i].layout, shape, largest, false);
+  layout *A = &p->operands[0].layout, *B = &p->operands[1].layout;
+  bool by_rows = has_row_reflectors(p), on_right = reflects_from_the_right(p);
+  dealing *acted_on = on_right ? &B->cols : &B->rows, like = by_rows ? A->cols : A->rows;
+  if (by_rows != on_right) like.source = acted_on->source;
+  if (!takes(p->routine, 'v')) *acted_on = like;
+}
+
+static contents random_kind(void) {
+  return one_in(2) ? RANDOM : CLUSTERED + below(CONTENTS_COUNT - CLUSTERED);
+}
+
 trial random_trial(const routine *routine, char type, int largest, uint64_t seed) {
   state = scramble(seed);
   trial t = {.problem = {.routine = routine, .type = type, .seed = seed}, .order = "RCP"[below(3)]};
@@ -75,14 +89,19 @@ trial random_trial(const routine *routine, char type, int largest, uint64_t seed
       make_free(&p->operands[i].layout, t.shape, largest, !takes(routine, 'g'));
   }
   if (!takes(routine, 'i')) return t;
+  if (is_orthogonal(routine)) {
+    make_reflectable(p, t.shape, largest);
+    p->kind = random_kind();
+    return t;
+  }
   make_aligned(&p->operands[0].layout, &p->operands[1].layout, t.shape, largest);
   if (takes(routine, 'w') || takes(routine, 't')) {
     layout *l = &p->operands[0].layout;
     if (takes(routine, 's')) l->cols.before = l->rows.before; /* The reference takes IB for JB. */
     p->operands[1].layout = p->operands[2].layout = *l;
-    p->kind = one_in(2) ? RANDOM : CLUSTERED + below(CONTENTS_COUNT - CLUSTERED);
+    p->kind = random_kind();
   }
-  p->random_pivots = takes(routine, 'p') && one_in(2);
+  p->ambiguous = takes(routine, 'p') && one_in(2);
   int steps = takes(routine, 'm') && p->m < p->n ? p->m : p->n;
   if (!uses_factors(routine) && steps > 0 && one_in(5)) p->flaw = 1 + below(steps);
   return t;

@@ -51,3 +51,28 @@ double difference_of_spectra(const problem *p) {
   return grid_maximum(p->operands[0].grid,
                       least == 0 ? 0 : least / norm / (epsilon_of(p->type) * sqrt(p->n + 16)));
 }
+
+double difference_of_singular_values(const problem *p) {
+  int count = p->m < p->n ? p->m : p->n;
+  if (count == 0) return 0;
+  problem plain = {.routine = p->routine,
+                   .type = p->type,
+                   .options = "NN",
+                   .m = p->m,
+                   .n = p->n,
+                   .seed = p->seed,
+                   .kind = p->kind};
+  for (int i = 0; i < MOST_OPERANDS; i++) plain.operands[i].layout = square_blocks(32);
+  plain.operands[0].layout.rows.after = 1; /* The reference goes astray in an array of one row. */
+  const client_grid *grid = p->operands[0].grid;
+  create_problem(&plain, grid);
+  fill_problem(&plain, grid->reference_context);
+  call_routine(&plain, grid->reference_context);
+  double worst = 0, norm = eigenvalue(&plain, 0);
+  for (int i = 0; i < count; i++)
+    worst = fmax(worst, fabs(eigenvalue(p, i) - eigenvalue(&plain, i)));
+  if (plain.info != 0 || !isfinite(norm)) die("the reference's SVD gave INFO = %d", plain.info);
+  destroy_problem(&plain);
+  return grid_maximum(
+      grid, worst == 0 ? 0 : worst / norm / (epsilon_of(p->type) * sqrt(fmax(p->m, p->n) + 16)));
+}

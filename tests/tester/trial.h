@@ -28,6 +28,7 @@ void copy_arrays(const problem *p, char *copies[]);
 
 /* Of an eigensolver's values from the reference's, in units of their rounding error. */
 double difference_of_spectra(const problem *p);
+double difference_of_singular_values(const problem *p);
 
 /* A trial within the routine's rules, with sizes up to `largest`. */
 trial random_trial(const routine *routine, char type, int largest, uint64_t seed);

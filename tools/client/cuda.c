@@ -84,7 +84,8 @@ typedef struct {
   char type;
   cudaDataType data_type;
   size_t element;
-  int64_t n, k;
+  int64_t m, n, k;
+  size_t elements; /* Of each matrix. */
   const char *options;
   void *A, *B, *C, *values, *work, *host_work, *one, *zero;
   size_t work_bytes, host_work_bytes;
@@ -120,8 +121,8 @@ static cublasDiagType_t diagonal(char letter) {
 
 static void gemm(bench *b) {
   FOR_TYPE(b, cublasSgemm_64, cublasDgemm_64, cublasCgemm_64, cublasZgemm_64, op(b->options[0]),
-           op(b->options[1]), b->n, b->n, b->k, b->one, b->A, b->n, b->B, b->n, b->zero, b->C,
-           b->n);
+           op(b->options[1]), b->m, b->n, b->k, b->one, b->A, b->options[0] == 'N' ? b->m : b->k,
+           b->B, b->options[1] == 'N' ? b->k : b->n, b->zero, b->C, b->m);
 }
 
 static void trsm(bench *b) {
@@ -236,10 +237,14 @@ static void potri(bench *b) {
        b->A, n, b->work, elements, b->info);
 }
 
+static cudaDataType real_type(const bench *b) {
+  return b->type == 's' || b->type == 'c' ? CUDA_R_32F : CUDA_R_64F;
+}
+
 /* These two find all vectors, whatever the routine was asked for. */
 static void syevd(bench *b) {
   size_t on_device, on_host;
-  cudaDataType real = b->type == 's' || b->type == 'c' ? CUDA_R_32F : CUDA_R_64F;
+  cudaDataType real = real_type(b);
   CHECK(cusolverDnXsyevd_bufferSize(b->solver, NULL, CUSOLVER_EIG_MODE_VECTOR,
                                     CUBLAS_FILL_MODE_LOWER, b->n, SQUARE(b), real, b->values,
                                     b->data_type, &on_device, &on_host));
@@ -259,6 +264,42 @@ static void sygvd(bench *b) {
   WITH(b, solver, cusolverDnSsygvd, cusolverDnDsygvd, cusolverDnChegvd, cusolverDnZhegvd, form,
        CUSOLVER_EIG_MODE_VECTOR, CUBLAS_FILL_MODE_LOWER, n, b->B, n, b->A, n, b->values, b->work,
        elements, b->info);
+}
+
+#define TALL(b) (b)->m, (b)->n, (b)->data_type, (b)->A, (b)->m
+
+static void geqrf(bench *b) {
+  size_t on_device, on_host;
+  CHECK(cusolverDnXgeqrf_bufferSize(b->solver, NULL, TALL(b), b->data_type, b->values, b->data_type,
+                                    &on_device, &on_host));
+  need_work(b, on_device, on_host);
+  CHECK(cusolverDnXgeqrf(b->solver, NULL, TALL(b), b->data_type, b->values, b->data_type, WORK(b)));
+}
+
+/* B = R^-1 Q^H B */
+static void solve_with_qr(bench *b) {
+  int m = (int)b->m, n = (int)b->n, k = (int)b->k, elements;
+  cublasOperation_t adjoint = op(b->type == 's' || b->type == 'd' ? 'T' : 'C');
+  WITH(b, solver, cusolverDnSormqr_bufferSize, cusolverDnDormqr_bufferSize,
+       cusolverDnCunmqr_bufferSize, cusolverDnZunmqr_bufferSize, CUBLAS_SIDE_LEFT, adjoint, m, k, n,
+       b->A, m, b->values, b->B, m, &elements);
+  need_work(b, (size_t)elements * b->element, 0);
+  WITH(b, solver, cusolverDnSormqr, cusolverDnDormqr, cusolverDnCunmqr, cusolverDnZunmqr,
+       CUBLAS_SIDE_LEFT, adjoint, m, k, n, b->A, m, b->values, b->B, m, b->work, elements, b->info);
+  FOR_TYPE(b, cublasStrsm_64, cublasDtrsm_64, cublasCtrsm_64, cublasZtrsm_64, CUBLAS_SIDE_LEFT,
+           CUBLAS_FILL_MODE_UPPER, CUBLAS_OP_N, CUBLAS_DIAG_NON_UNIT, n, k, b->one, b->A, m, b->B,
+           m);
+}
+
+/* The quickest of its methods on a matrix of full rank. */
+static void gesvdp(bench *b) {
+  size_t on_device, on_host;
+#define SVD(b)                                                                        \
+  (b)->solver, NULL, CUSOLVER_EIG_MODE_VECTOR, 1, TALL(b), real_type(b), (b)->values, \
+      (b)->data_type, (b)->B, (b)->m, (b)->data_type, (b)->C, (b)->n, (b)->data_type
+  CHECK(cusolverDnXgesvdp_bufferSize(SVD(b), &on_device, &on_host));
+  need_work(b, on_device, on_host);
+  CHECK(cusolverDnXgesvdp(SVD(b), WORK(b), &(double){0}));
 }
 
 /* One way to do a routine's job. Where there are several, the quickest counts. */
@@ -303,12 +344,15 @@ static const baseline baselines[] = {
     {"heevr", 1, false, NULL, {syevd}},
     {"sygvx", 2, true, NULL, {sygvd}},
     {"hegvx", 2, true, NULL, {sygvd}},
+    {"geqrf", 1, false, NULL, {geqrf}},
+    {"gels", 2, false, NULL, {geqrf, solve_with_qr}},
+    {"gesvd", 3, false, NULL, {gesvdp}},
 };
 
 static bool is_single(const bench *b) { return b->type == 's' || b->type == 'c'; }
 
 static void randomize(bench *b, void *array) {
-  size_t reals = (size_t)(b->n * b->n) * b->element / (is_single(b) ? 4 : 8);
+  size_t reals = b->elements * b->element / (is_single(b) ? 4 : 8);
   CHECK(is_single(b) ? curandGenerateUniform(b->random, array, reals)
                      : curandGenerateUniformDouble(b->random, array, reals));
 }
@@ -342,8 +386,8 @@ static double time_once(bench *b, const baseline *which) {
   return seconds;
 }
 
-static double time_baseline(const baseline *which, char type, const char *options, int n, int k,
-                            int repeats) {
+static double time_baseline(const baseline *which, char type, const char *options, int m, int n,
+                            int k, int repeats) {
   static _Alignas(16) float single_one[2] = {1, 0};
   static _Alignas(16) double double_one[2] = {1, 0}, zero[2];
   const char *types = "sdcz";
@@ -351,17 +395,19 @@ static double time_baseline(const baseline *which, char type, const char *option
   bench b = {.type = type,
              .data_type = (cudaDataType[]){CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CUDA_C_64F}[t],
              .element = (size_t[]){4, 8, 8, 16}[t],
+             .m = m,
              .n = n,
+             .elements = (size_t)fmax((double)m * n, fmax(m, n) * k),
              .k = k,
              .options = options,
              .zero = zero,
              .pivots = allocate((size_t)n * sizeof(int64_t)),
-             .values = allocate((size_t)n * sizeof(double)),
+             .values = allocate((size_t)n * 2 * sizeof(double)),
              .info = allocate(sizeof(int))};
   b.one = is_single(&b) ? (void *)single_one : double_one;
   void **matrices[] = {&b.A, &b.B, &b.C};
   for (int i = 0; i < 3 && i < which->matrices; i++)
-    *matrices[i] = allocate((size_t)n * n * b.element);
+    *matrices[i] = allocate(b.elements * b.element);
   CHECK(cublasCreate(&b.blas));
   CHECK(cusolverDnCreate(&b.solver));
   CHECK(curandCreateGenerator(&b.random, CURAND_RNG_PSEUDO_PHILOX4_32_10));
@@ -377,12 +423,15 @@ static double time_baseline(const baseline *which, char type, const char *option
   return best;
 }
 
-static double vendor_seconds(const char *routine, char type, const char *options, int n, int k,
-                             int repeats) {
+static double vendor_seconds(const char *routine, char type, const char *options, int m, int n,
+                             int k, int repeats) {
   double best = NAN;
   for (size_t i = 0; i < sizeof baselines / sizeof *baselines; i++) {
-    if (strcmp(baselines[i].name, routine) == 0)
-      best = fmin(best, time_baseline(&baselines[i], type, options, n, k, repeats));
+    bool takes_shape =
+        m == n || baselines[i].timed[0] == gemm ||
+        (m > n && (baselines[i].timed[0] == geqrf || baselines[i].timed[0] == gesvdp));
+    if (takes_shape && strcmp(baselines[i].name, routine) == 0)
+      best = fmin(best, time_baseline(&baselines[i], type, options, m, n, k, repeats));
   }
   return best;
 }

@@ -19,6 +19,20 @@ double eigenvalue(const problem *p, int index) {
   return creal(load(real_type(p->type), p->spectrum.values, (size_t)index));
 }
 
+bool values_are_in_order(const problem *p, int count, double direction) {
+  uint64_t hash = (uint64_t)count;
+  bool in_order = true;
+  for (int i = 0; i < count; i++) {
+    uint64_t bits;
+    memcpy(&bits, &(double){eigenvalue(p, i)}, sizeof bits);
+    hash = scramble(hash + bits);
+    in_order &=
+        direction * eigenvalue(p, i) >= (i > 0 ? direction * eigenvalue(p, i - 1) : -INFINITY);
+  }
+  double mine = (double)(hash >> 12);
+  return grid_maximum(A->grid, mine) == -grid_maximum(A->grid, -mine) && in_order;
+}
+
 static structure hermitian(const problem *p) {
   return (structure){.kind = HERMITIAN, .uplo = eigen_options_of(p).uplo, .diag = 'N'};
 }
@@ -41,13 +55,6 @@ static void describe_eigenproblem(problem *p) {
   p->spectrum.last = p->n - p->n / 3;
 }
 
-static double length_of(probe x) {
-  double length = 0;
-  for (int i = 0; i < x.length; i++)
-    length = hypot(length, hypot(x.entries[i].re, x.entries[i].im));
-  return length;
-}
-
 /* At least the 2-norm. */
 static double norm_of(const matrix *M, probe x) {
   probe sums = input_times(M, 'N', x);
@@ -57,9 +64,7 @@ static double norm_of(const matrix *M, probe x) {
 }
 
 static double distance(const problem *p, probe x, probe y, double scale) {
-  double error = length_of(combine(1, x, -1, y));
-  if (!isfinite(error)) return INFINITY;
-  return error == 0 ? 0 : error / scale / (epsilon_of(p->type) * sqrt(p->n + 16));
+  return normwise_mismatch(p->type, p->n, x, y, scale);
 }
 
 /* W x, or with `power` 0 only the entries of x for which there are values. */
@@ -93,19 +98,6 @@ static bool has_right_count(const problem *p, char range) {
                            eigenvalue(p, s->found - 1) <= s->upper);
 }
 
-static bool values_ascend_alike_everywhere(const problem *p) {
-  uint64_t hash = (uint64_t)p->spectrum.found;
-  bool ascend = true;
-  for (int i = 0; i < p->spectrum.found; i++) {
-    uint64_t bits;
-    memcpy(&bits, &(double){eigenvalue(p, i)}, sizeof bits);
-    hash = scramble(hash + bits);
-    ascend &= eigenvalue(p, i) >= (i > 0 ? eigenvalue(p, i - 1) : -INFINITY);
-  }
-  double mine = (double)(hash >> 12);
-  return grid_maximum(A->grid, mine) == -grid_maximum(A->grid, -mine) && ascend;
-}
-
 static bool reports_no_failure(const problem *p, char job) {
   const spectrum *s = &p->spectrum;
   if (!takes(p->routine, 'c')) return true;
@@ -128,7 +120,7 @@ static double check_eigenproblem(const problem *p, probe x) {
   eigen_options o = eigen_options_of(p);
   double residual = o.form ? check_factor_of_b(p, x) : 0;
   if (p->flaw) return grid_maximum(A->grid, p->spectrum.failures[0] == p->flaw ? residual : NAN);
-  bool consistent = values_ascend_alike_everywhere(p) && has_right_count(p, o.range) &&
+  bool consistent = values_are_in_order(p, p->spectrum.found, 1) && has_right_count(p, o.range) &&
                     reports_no_failure(p, o.job);
   if (grid_maximum(A->grid, !consistent) > 0) return INFINITY;
   return o.job == 'V' ? fmax(residual, check_vectors(p, o.form, x)) : residual;

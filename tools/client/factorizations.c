@@ -4,8 +4,7 @@
 #include "equations.h"
 
 static void describe_getrf(problem *p) {
-  output(A, takes(p->routine, 'm') ? p->m : p->n, p->n, general,
-         p->random_pivots ? RANDOM : SHUFFLED);
+  output(A, takes(p->routine, 'm') ? p->m : p->n, p->n, general, p->ambiguous ? RANDOM : SHUFFLED);
   A->flaw = p->flaw;
 }
 

@@ -17,9 +17,9 @@ typedef struct {
   void *(*copy_late)(void *to, const void *from, size_t bytes);
   /* Bytes per second between pinned memory and the GPU. */
   void (*bus_rates)(double *in, double *out);
-  /* The quickest of `repeats` runs of the vendor's routine on n x n random matrices on the GPU, or
-   * NaN if it has none. Solvers have k right sides. */
-  double (*vendor_seconds)(const char *routine, char type, const char *options, int n, int k,
+  /* The quickest of `repeats` runs of the vendor's routine on random matrices on the GPU, or NaN if
+   * it has none for those sizes. Solvers have k right sides. */
+  double (*vendor_seconds)(const char *routine, char type, const char *options, int m, int n, int k,
                            int repeats);
   /* The same for a loop of products in double precision. `sizes` has m, n and k, and `arrays` A, B
    * and C, for each in turn. */

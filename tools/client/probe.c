@@ -3,7 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_PROBES = 32 };
+enum { MOST_PROBES = 64 };
 static struct probe_entry *living[MOST_PROBES];
 static int living_count;
 
@@ -100,4 +100,17 @@ double mismatch(char type, probe x, probe y) {
     bound = fmax(bound, x.entries[i].bound + y.entries[i].bound);
   }
   return error == 0 ? 0 : error / (bound * epsilon_of(type));
+}
+
+double length_of(probe x) {
+  double length = 0;
+  for (int i = 0; i < x.length; i++)
+    length = hypot(length, hypot(x.entries[i].re, x.entries[i].im));
+  return length;
+}
+
+double normwise_mismatch(char type, int size, probe x, probe y, double scale) {
+  double error = length_of(combine(1, x, -1, y));
+  if (!isfinite(error)) return INFINITY;
+  return error == 0 ? 0 : error / scale / (epsilon_of(type) * sqrt(size + 16));
 }

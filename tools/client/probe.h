@@ -25,4 +25,7 @@ probe combine(double complex alpha, probe x, double complex beta, probe y);
 /* |x - y| over the rounding that the type explains. A right result has at most MOST_RESIDUAL, and
  * one with a NaN has infinity. */
 double mismatch(char type, probe x, probe y);
+/* The same in the 2-norm, for errors that are small beside `scale` but not element by element. */
+double normwise_mismatch(char type, int size, probe x, probe y, double scale);
+double length_of(probe x);
 #define MOST_RESIDUAL 4.0

@@ -7,7 +7,8 @@
 #include <string.h>
 
 const routine *next_routine(const routine *last) {
-  static const routine *const families[] = {products, factorizations, movers, eigensolvers, NULL};
+  static const routine *const families[] = {products,     factorizations, movers,
+                                            eigensolvers, orthogonal,     NULL};
   if (!last) return families[0];
   if (last[1].name) return last + 1;
   const routine *const *family = families;
@@ -28,6 +29,14 @@ bool uses_factors(const routine *routine) { return routine->factored_by && takes
 
 int operand_count(const routine *routine) { return 1 + takes(routine, 'B') + takes(routine, 'C'); }
 
+bool is_orthogonal(const routine *routine) {
+  return takes(routine, 'u') || takes(routine, 'v') || strcmp(routine->name, "gels") == 0;
+}
+
+bool takes_hard_matrices(const routine *routine) {
+  return takes(routine, 'w') || is_orthogonal(routine);
+}
+
 enum { SPARE_VALUES = 32 }; /* For tests that change the order afterwards. */
 
 void create_problem(problem *p, const client_grid *grid) {
@@ -45,7 +54,8 @@ void create_problem(problem *p, const client_grid *grid) {
   /* The reference uses a block beyond the local rows. */
   const matrix *A = &p->operands[0];
   p->ipiv = zeroed((size_t)A->local_rows + A->layout.rows.block, sizeof *p->ipiv);
-  size_t values = takes(p->routine, 'w') ? (size_t)p->n + SPARE_VALUES : 0,
+  p->tau = zeroed((size_t)tau_length(p), size_of(p->type));
+  size_t values = takes_hard_matrices(p->routine) ? (size_t)p->n + SPARE_VALUES : 0,
          ranks = (size_t)grid->shape[0] * grid->shape[1];
   p->spectrum.values = zeroed(values, sizeof(double));
   p->spectrum.failures = zeroed(values, sizeof(int));
@@ -56,6 +66,7 @@ void create_problem(problem *p, const client_grid *grid) {
 void destroy_problem(problem *p) {
   for (int i = 0; i < operand_count(p->routine); i++) destroy_matrix(&p->operands[i]);
   free(p->ipiv);
+  free(p->tau);
   free(p->spectrum.values);
   free(p->spectrum.failures);
   free(p->spectrum.clusters);
@@ -66,6 +77,7 @@ void fill_problem(problem *p, int context) {
   const matrix *A = &p->operands[0];
   for (int i = 0; i < operand_count(p->routine); i++) fill_matrix(&p->operands[i]);
   for (int i = 0; i < A->local_rows + A->layout.rows.block; i++) p->ipiv[i] = UNWRITTEN;
+  if (takes(p->routine, 'u')) fill_tau(p);
   p->info = -99;
   p->spectrum.found = p->spectrum.vectors_found = p->spectrum.clusters[0] = UNWRITTEN;
   for (int i = 0; i < p->n && takes(p->routine, 'w'); i++) p->spectrum.failures[i] = UNWRITTEN;
@@ -116,12 +128,13 @@ static void list_arguments(problem *p, scalars *x, workspace *space, void **next
       {'t', &x->form},   {'r', &x->lower},      {'r', &x->upper},      {'r', &s->first},
       {'r', &s->last},   {'e', &x->tolerance},  {'c', &s->found},      {'c', &s->vectors_found},
       {'w', s->values},  {'f', s->failures},    {'f', s->clusters},    {'f', s->gaps},
-      {'s', &s->scale}};
+      {'s', &s->scale},  {'u', p->tau},         {'v', s->values}};
   int operand = 0;
   for (const char *argument = p->routine->signature; *argument; argument++) {
     for (size_t i = 0; i < sizeof words / sizeof *words; i++) {
       if (words[i].letter == *argument) *next++ = words[i].word;
     }
+    if (*argument == 'q' && is_complex(p->type)) *next++ = space->arrays[1];
     if (*argument >= 'x') {
       *next++ = space->arrays[*argument - 'x'];
       *next++ = &space->lengths[*argument - 'x'];
@@ -181,9 +194,11 @@ void call_routine(problem *p, int context) {
     if (p->info < 0) asked = 0; /* The answer may be garbage. */
     space.lengths[i] = asked - p->work_deficits[i] == -1 ? -2 : asked - p->work_deficits[i];
     /* The reference's p?getri writes past the IWORK that it asked for. */
-    size_t slack = 4 * ((size_t)abs(p->n) + 64) + 64 * (size_t)p->operands[0].layout.rows.block;
+    size_t slack =
+        4 * ((size_t)abs(p->n) + abs(p->m) + 64) + 64 * (size_t)p->operands[0].layout.rows.block;
     space.arrays[i] =
-        zeroed((size_t)(asked > 0 ? asked : 0) + slack, i == 2 ? sizeof(int) : size_of(p->type));
+        zeroed((size_t)(asked > 0 ? asked : 0) + (size_t)abs(p->work_deficits[i]) + slack,
+               i == 2 ? sizeof(int) : size_of(p->type));
   }
   call_with(p, context, &space);
   for (int i = 0; i < 3; i++) free(space.arrays[i]);

@@ -140,6 +140,8 @@ static const char *submit(sl_context *context, sl_stream stream, const sl_task *
     case SL_GEMM_BATCH: return cause_of(sl_cuda_launch_batch(native, task));
     case SL_GETRF:
     case SL_HEEV:
+    case SL_GEQRF:
+    case SL_GESVD:
     case SL_POTRF: return sl_cuda_solver(context, task);
     default: return sl_cuda_blas(context, stream, task);
   }

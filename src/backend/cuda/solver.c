@@ -3,6 +3,80 @@
 #include <stdlib.h>
 
 #include "backend/cuda/context.h"
+#include "backend/cuda/kernels.h"
+
+typedef struct {
+  size_t on_device, on_host;
+} work_sizes;
+
+/* Each function below only asks for its workspace if it is given `sizes`. */
+#define MATRIX(block) sl_cuda_type((block).type), (block).data, (block).ld
+#define REAL_VALUES(task) sl_cuda_type(sl_real_type((task)->c.type)), (task)->values
+#define SIZES(task) sl_cuda_type((task)->c.type), &sizes->on_device, &sizes->on_host
+#define WORK(task)                                                        \
+  sl_cuda_type((task)->c.type), (task)->work, (size_t)(task)->work_bytes, \
+      context->solver_host_work, context->solver_host_bytes, (task)->info
+#define SOLVE(function, task, ...)                                                \
+  (sizes ? function##_bufferSize(context->solver, NULL, __VA_ARGS__, SIZES(task)) \
+         : function(context->solver, NULL, __VA_ARGS__, WORK(task)))
+
+static cusolverStatus_t getrf(sl_context *context, const sl_task *task, work_sizes *sizes) {
+  sl_block c = task->c;
+  return sizes ? cusolverDnXgetrf_bufferSize(context->solver, NULL, c.rows, c.cols, MATRIX(c),
+                                             SIZES(task))
+               : cusolverDnXgetrf(context->solver, NULL, c.rows, c.cols, MATRIX(c), task->indices,
+                                  WORK(task));
+}
+
+/* By the polar decomposition. It perturbs a matrix that is close to singular, which is a failure
+ * here. */
+static cusolverStatus_t hasty_gesvd(sl_context *context, const sl_task *task, work_sizes *sizes) {
+  sl_block c = task->c, V = c;
+  int64_t n = V.ld = c.rows, v_bytes = sl_ceil_div(n * n * sl_size_of(c.type), 256) * 256;
+  V.data = task->work;
+#define ARGUMENTS                                                                         \
+  context->solver, NULL, CUSOLVER_EIG_MODE_VECTOR, 1, n, n, MATRIX(c), REAL_VALUES(task), \
+      MATRIX(task->a), MATRIX(V)
+  if (sizes) {
+    cusolverStatus_t status = cusolverDnXgesvdp_bufferSize(ARGUMENTS, SIZES(task));
+    sizes->on_device += (size_t)v_bytes;
+    return status;
+  }
+  sl_task rest = *task;
+  rest.work = V.data + v_bytes;
+  rest.work_bytes -= v_bytes;
+  double perturbation = 0;
+  cusolverStatus_t status = cusolverDnXgesvdp(ARGUMENTS, WORK(&rest), &perturbation);
+#undef ARGUMENTS
+  V.transposed = V.conjugated = true;
+  cudaStream_t stream = context->streams[SL_PANEL].stream;
+  sl_task turn = {.kernel = SL_ADD, .a = V, .c = task->b, .alpha = SL_ONE, .band = SL_WHOLE};
+  cudaError_t error = status || perturbation != 0
+                          ? cudaMemsetAsync(task->info, 1, sizeof(int), stream)
+                          : sl_cuda_launch(stream, &turn);
+  return error ? CUSOLVER_STATUS_EXECUTION_FAILED : CUSOLVER_STATUS_SUCCESS;
+}
+
+static cusolverStatus_t solve(sl_context *context, const sl_task *task, work_sizes *sizes) {
+  sl_block c = task->c;
+  cublasFillMode_t fill = sl_cuda_fill(task->triangle);
+  cusolverEigMode_t mode =
+      task->wants_vectors ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR;
+  signed char job = task->wants_vectors ? 'S' : 'N';
+  switch (task->kernel) {
+    case SL_GETRF: return getrf(context, task, sizes);
+    case SL_POTRF: return SOLVE(cusolverDnXpotrf, task, fill, c.rows, MATRIX(c));
+    case SL_HEEV:
+      return SOLVE(cusolverDnXsyevd, task, mode, fill, c.rows, MATRIX(c), REAL_VALUES(task));
+    case SL_GEQRF:
+      return SOLVE(cusolverDnXgeqrf, task, c.rows, c.cols, MATRIX(c), sl_cuda_type(c.type),
+                   task->values);
+    default:
+      if (task->hastily) return hasty_gesvd(context, task, sizes);
+      return SOLVE(cusolverDnXgesvd, task, job, job, c.rows, c.cols, MATRIX(c), REAL_VALUES(task),
+                   MATRIX(task->a), MATRIX(task->b));
+  }
+}
 
 static const char *cause_of(cusolverStatus_t status) {
   static char cause[32];
@@ -11,60 +85,24 @@ static const char *cause_of(cusolverStatus_t status) {
   return cause;
 }
 
-static cusolverEigMode_t job_of(const sl_task *task) {
-  return task->wants_vectors ? CUSOLVER_EIG_MODE_VECTOR : CUSOLVER_EIG_MODE_NOVECTOR;
-}
-
-static cusolverStatus_t query_sizes(sl_context *context, const sl_task *task, size_t *on_device,
-                                    size_t *on_host) {
-  if (!context->solver) {
-    cusolverStatus_t status = cusolverDnCreate(&context->solver);
-    if (!status) status = cusolverDnSetStream(context->solver, context->streams[SL_PANEL].stream);
-    if (status) return status;
-  }
-  sl_block c = task->c;
-  cudaDataType type = sl_cuda_type(c.type);
-  if (task->kernel == SL_GETRF) {
-    return cusolverDnXgetrf_bufferSize(context->solver, NULL, c.rows, c.cols, type, c.data, c.ld,
-                                       type, on_device, on_host);
-  }
-  if (task->kernel == SL_HEEV) {
-    return cusolverDnXsyevd_bufferSize(
-        context->solver, NULL, job_of(task), sl_cuda_fill(task->triangle), c.rows, type, c.data,
-        c.ld, sl_cuda_type(sl_real_type(c.type)), task->values, type, on_device, on_host);
-  }
-  return cusolverDnXpotrf_bufferSize(context->solver, NULL, sl_cuda_fill(task->triangle), c.rows,
-                                     type, c.data, c.ld, type, on_device, on_host);
+static cusolverStatus_t start_solver(sl_context *context) {
+  if (context->solver) return CUSOLVER_STATUS_SUCCESS;
+  return cusolverDnCreate(&context->solver)
+             ?: cusolverDnSetStream(context->solver, context->streams[SL_PANEL].stream);
 }
 
 const char *sl_cuda_solver_workspace(sl_context *context, const sl_task *task, int64_t *bytes) {
-  size_t on_device = 0, on_host = 0;
-  const char *cause = cause_of(query_sizes(context, task, &on_device, &on_host));
-  *bytes = (int64_t)on_device;
-  if (cause || on_host <= context->solver_host_bytes) return cause;
-  void *larger = realloc(context->solver_host_work, on_host);
+  work_sizes sizes = {0};
+  const char *cause = cause_of(start_solver(context) ?: solve(context, task, &sizes));
+  *bytes = (int64_t)sizes.on_device;
+  if (cause || sizes.on_host <= context->solver_host_bytes) return cause;
+  void *larger = realloc(context->solver_host_work, sizes.on_host);
   if (!larger) return "out of host memory";
   context->solver_host_work = larger;
-  context->solver_host_bytes = on_host;
+  context->solver_host_bytes = sizes.on_host;
   return NULL;
 }
 
 const char *sl_cuda_solver(sl_context *context, const sl_task *task) {
-  sl_block c = task->c;
-  cudaDataType type = sl_cuda_type(c.type);
-  size_t work_bytes = (size_t)task->work_bytes;
-  if (task->kernel == SL_GETRF) {
-    return cause_of(cusolverDnXgetrf(
-        context->solver, NULL, c.rows, c.cols, type, c.data, c.ld, task->indices, type, task->work,
-        work_bytes, context->solver_host_work, context->solver_host_bytes, task->info));
-  }
-  if (task->kernel == SL_HEEV) {
-    return cause_of(cusolverDnXsyevd(
-        context->solver, NULL, job_of(task), sl_cuda_fill(task->triangle), c.rows, type, c.data,
-        c.ld, sl_cuda_type(sl_real_type(c.type)), task->values, type, task->work, work_bytes,
-        context->solver_host_work, context->solver_host_bytes, task->info));
-  }
-  return cause_of(cusolverDnXpotrf(
-      context->solver, NULL, sl_cuda_fill(task->triangle), c.rows, type, c.data, c.ld, type,
-      task->work, work_bytes, context->solver_host_work, context->solver_host_bytes, task->info));
+  return cause_of(solve(context, task, NULL));
 }

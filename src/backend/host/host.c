@@ -37,6 +37,8 @@ static void (*const kernels[SL_KERNEL_COUNT])(const sl_task *) = {
     [SL_RANDOM] = sl_host_random,
     [SL_GEMM_BATCH] = sl_host_gemm_batch,
     [SL_HEEV] = sl_host_heev,
+    [SL_GEQRF] = sl_host_geqrf,
+    [SL_GESVD] = sl_host_gesvd,
 };
 
 static void run(const sl_task *task) { kernels[task->kernel](task); }

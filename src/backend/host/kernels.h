@@ -20,5 +20,7 @@ void sl_host_triangular(const sl_task *task);
 void sl_host_getrf(const sl_task *task);
 void sl_host_potrf(const sl_task *task);
 void sl_host_heev(const sl_task *task);
+void sl_host_geqrf(const sl_task *task);
+void sl_host_gesvd(const sl_task *task);
 /* What those need as `work`. NULL, or the cause. */
 const char *sl_host_workspace(const sl_task *task, int64_t *bytes);

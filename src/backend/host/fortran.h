@@ -1,0 +1,17 @@
+/* Calls of the BLAS and LAPACK that the program has loaded, or else those found at build time. */
+#pragma once
+
+#include "backend/host/kernels.h"
+#include "runtime/symbols.h"
+
+extern sl_function sl_host_functions[SL_KERNEL_COUNT][SL_TYPE_COUNT];
+
+/* Fortran takes everything by reference, and then the length of each string. */
+typedef const void *in;
+#define INTEGER(value) (&(int){(int)(value)})
+#define FUNCTION(task, ...) \
+  ((void (*)(__VA_ARGS__))sl_host_functions[(task)->kernel][(task)->c.type])
+
+static inline const char *uplo(const sl_task *task) {
+  return task->triangle == SL_LOWER ? "L" : "U";
+}
