@@ -13,6 +13,7 @@ if(SCALIFT_FORTRAN)
 endif()
 
 find_package(MPI 3 REQUIRED COMPONENTS C)
+find_package(Threads REQUIRED)
 
 find_package(LAPACK QUIET)
 if(NOT LAPACK_FOUND)

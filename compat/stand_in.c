@@ -69,5 +69,5 @@ sl_function start_forwarding(stand_in *call) {
 
 void end_forwarding(const stand_in *call) {
   forwarding_depth--;
-  if (call->counted) call->routine->tally->forwarded_seconds += sl_now() - call->forwarded_at;
+  if (call->counted) scalift_private_forwarded(call->routine->tally, call->forwarded_at);
 }

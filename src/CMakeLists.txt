@@ -12,9 +12,10 @@ list(JOIN lapack_files "" lapack_files)
 target_compile_definitions(scalift_host PRIVATE "SL_LAPACK_FILES=${lapack_files}")
 
 file(GLOB core_sources CONFIGURE_DEPENDS algorithms/*.c api/*.c backend/*.c comm/*.c move/*.c split/*.c)
-add_library(scalift_core OBJECT ${core_sources} runtime/report.c runtime/settings.c)
+add_library(scalift_core OBJECT ${core_sources} runtime/report.c runtime/settings.c
+                                runtime/tally.c runtime/timeline.c)
 target_include_directories(scalift_core PUBLIC ${PROJECT_SOURCE_DIR}/include)
-target_link_libraries(scalift_core PUBLIC scalift_basics MPI::MPI_C m)
+target_link_libraries(scalift_core PUBLIC scalift_basics MPI::MPI_C Threads::Threads m)
 
 add_library(scalift SHARED)
 target_include_directories(scalift PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
@@ -31,7 +32,7 @@ if(scalift_with_cuda)
                                   backend/cuda/solver.c)
   target_include_directories(scalift_cuda PRIVATE .)
   # A runtime of its own, which is CMake's default, keeps the program's current device apart.
-  target_link_libraries(scalift_cuda PRIVATE CUDA::cublas CUDA::cusolver)
+  target_link_libraries(scalift_cuda PRIVATE CUDA::cublas CUDA::cusolver ${CMAKE_DL_LIBS})
   target_link_options(scalift_cuda PRIVATE LINKER:--exclude-libs,ALL LINKER:--as-needed)
   set_property(TARGET scalift_cuda APPEND PROPERTY INSTALL_RPATH ${CUDAToolkit_LIBRARY_DIR})
   install(TARGETS scalift_cuda LIBRARY DESTINATION lib)

@@ -17,8 +17,16 @@ endif()
 add_executable(test-leaders leaders_test.c ../src/comm/leaders.c)
 target_link_libraries(test-leaders PRIVATE scalift_basics)
 
+add_executable(test-lessons lessons_test.c ../src/api/lessons.c)
+target_link_libraries(test-lessons PRIVATE scalift_basics m)
+
 add_library(test-exchange MODULE exchange_test.c)
 target_link_libraries(test-exchange PRIVATE scalift_core scalift_host)
+
+if(scalift_with_cuda)
+  add_library(test-profiler MODULE profiler.c)
+  target_include_directories(test-profiler SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+endif()
 
 # A core whose steps can fail, and beside it a GPU that is none.
 add_library(mock_core SHARED mock/faults.c)

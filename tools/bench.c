@@ -16,6 +16,7 @@ enum {
   N,
   NB,
   GRID,
+  ORDER,
   OPTIONS,
   M,
   K,
@@ -23,6 +24,8 @@ enum {
   TO_NB,
   TO_GRID,
   REPEAT,
+  MEDIAN,
+  LABEL,
   NO_REFERENCE,
   DEVICE,
   CSV,
@@ -35,6 +38,7 @@ static flag flags[] = {
     [N] = {"n", "4096", "orders of the square matrices", false},
     [NB] = {"nb", "64", "block sizes", false},
     [GRID] = {"grid", "auto", "the process grid, such as 4x4", false},
+    [ORDER] = {"order", "R", "of the ranks in the grid: R or C", false},
     [OPTIONS] = {"options", "", "the routine's letters, such as NT; else the first of each", false},
     [M] = {"m", "", "rows for QR, least squares, the SVD and gemm; else n", false},
     [K] = {"k", "", "right sides, reflectors, or gemm's inner dimension; else n", false},
@@ -43,6 +47,9 @@ static flag flags[] = {
                false},
     [TO_GRID] = {"to-grid", "", "the grid of gemr2d's target; else the same", false},
     [REPEAT] = {"repeat", "3", "timed calls after the first, of which the quickest counts", false},
+    [MEDIAN] = {"median", NULL, "the median call counts in place of the quickest", true},
+    [LABEL] = {"label", "scalift", "a word for the last column, such as a preloaded library's name",
+               false},
     [NO_REFERENCE] = {"no-reference", NULL, "skip the reference, which is slow", true},
     [DEVICE] = {"device", NULL, "pass device arrays; needs SCALIFT_OFFLOAD=always", true},
     [CSV] = {"csv", NULL, "print comma-separated values", true},
@@ -155,16 +162,29 @@ static void restore_inputs(problem *p, int context) {
   }
 }
 
+static int ascending(const void *a, const void *b) {
+  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static double time_again(problem *p, const client_grid *grid, int context, bool *served) {
+  int runs = number(REPEAT, 1);
+  double *seconds = zeroed((size_t)runs, sizeof *seconds);
+  for (int run = 0; run < runs; run++) {
+    restore_inputs(p, context);
+    seconds[run] = timed_call(p, grid, context, served);
+  }
+  qsort(seconds, (size_t)runs, sizeof *seconds, ascending);
+  double counted = seconds[flags[MEDIAN].value ? runs / 2 : 0];
+  free(seconds);
+  return counted;
+}
+
 static void time_scalift(problem *p, const client_grid *grid, result *r) {
   fill_problem(p, grid->context);
   if (flags[DEVICE].value) move_arrays(p, TO_GPU);
   double resident = reset_peak_memory();
   r->first = timed_call(p, grid, grid->context, &r->served);
-  r->later = INFINITY;
-  for (int run = 0; run < number(REPEAT, 1); run++) {
-    restore_inputs(p, grid->context);
-    r->later = fmin(r->later, timed_call(p, grid, grid->context, &r->served));
-  }
+  r->later = time_again(p, grid, grid->context, &r->served);
   r->contexts = has_gpu_context();
   r->feeder_bytes = grid_maximum(grid, r->contexts > 0 ? 0 : memory_status("VmHWM:") - resident);
   MPI_Allreduce(MPI_IN_PLACE, &r->contexts, 1, MPI_DOUBLE, MPI_SUM, grid->comm);
@@ -205,6 +225,8 @@ static result measure(problem *p, const client_grid *grid) {
   if (!flags[NO_REFERENCE].value) {
     fill_problem(p, grid->context);
     r.reference = timed_call(p, grid, grid->reference_context, &(bool){false});
+    if (r.reference < 0.25 && !flags[DEVICE].value)
+      r.reference = time_again(p, grid, grid->reference_context, &(bool){false});
   }
   if (world_rank() == 0) time_floor(p, &r);
   MPI_Barrier(grid->comm);
@@ -235,19 +257,20 @@ static void print_row(const problem *p, const client_grid *grid, const result *r
       {"k", NULL, p->k, 0},
       {"nb", NULL, p->operands[0].layout.rows.block, 0},
       {"grid", shape, 0, 0},
-      {"reference", NULL, r->reference, 4},
-      {"first", NULL, r->first, 4},
-      {"later", NULL, r->later, 4},
-      {"V", NULL, r->vendor, 4},
-      {"T", NULL, r->transfer, 4},
-      {"ref/later", NULL, r->reference / r->later, 1},
+      {"reference", NULL, r->reference, 6},
+      {"first", NULL, r->first, 6},
+      {"later", NULL, r->later, 6},
+      {"V", NULL, r->vendor, 6},
+      {"T", NULL, r->transfer, 6},
+      {"ref/later", NULL, r->reference / r->later, 2},
       {"/V", NULL, r->later / r->vendor, 2},
       {"/(V+T)", NULL, r->later / (r->vendor + r->transfer), 2},
-      {"TFLOP/s", NULL, flops_of(p) / r->later / 1e12, 2},
+      {"TFLOP/s", NULL, flops_of(p) / r->later / 1e12, 4},
       {"residual", r->residual <= MOST_RESIDUAL ? NULL : "WRONG", r->residual, 4},
       {"served", r->served ? "yes" : "no", 0, 0},
       {"contexts", NULL, r->contexts, 0},
       {"feeder_MB", NULL, r->contexts > 0 ? r->feeder_bytes / 1e6 : NAN, 1},
+      {"label", flags[LABEL].value, 0, 0},
   };
   int count = sizeof cells / sizeof *cells;
   for (int i = 0; i < count && first; i++) print_cell(i, cells[i].heading);
@@ -301,9 +324,12 @@ int main(int argc, char **argv) {
               item_count(flags[NB].value);
   for (long i = 0; i < rows; i++) problem_at(i); /* Any mistake is reported before the long runs. */
   number(REPEAT, 1);
+  if (strpbrk(flags[LABEL].value, ",\"\n"))
+    usage_error("--label takes no comma, quote or line break");
   int shape[2];
   grid_shape(&flags[GRID], item_at(flags[GRID].value, 0), shape);
-  client_grid grid = open_grid(shape[0], shape[1], 'R');
+  client_grid grid =
+      open_grid(shape[0], shape[1], letter_of(&flags[ORDER], item_at(flags[ORDER].value, 0), "RC"));
   client_grid target = grid;
   if (*flags[TO_GRID].value) {
     grid_shape(&flags[TO_GRID], item_at(flags[TO_GRID].value, 0), shape);

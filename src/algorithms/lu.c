@@ -187,18 +187,44 @@ int64_t sl_lu(sl_job *job, sl_pivoting pivoting, sl_view A, int64_t *pivots) {
   return info;
 }
 
-void sl_apply_pivots(sl_job *job, const int64_t *pivots, int64_t count, bool reversed, sl_view B) {
+static void swap_rows(sl_job *job, const int64_t *pivots, int64_t first, int64_t last,
+                      bool reversed, sl_view B) {
   sl_mark mark = sl_mark_memory(job);
   sl_permutation swaps = sl_take_permutation(job, B.rows.extent);
   sl_permuter permuter =
-      sl_take_permuter(job, SL_UPDATE, B, SL_FAR, sl_min(job->tile, PERMUTED_COLS));
+      sl_take_permuter(job, SL_UPDATE, B, 2 * (last - first), sl_min(job->tile, PERMUTED_COLS));
   if (reversed) {
-    sl_set_swaps_reversed(swaps, pivots, count);
+    sl_set_swaps_reversed(swaps, pivots, last);
   } else {
-    sl_set_swaps(swaps, pivots, 0, count);
+    sl_set_swaps(swaps, pivots, first, last);
   }
   sl_permute_rows(job, &permuter, swaps, B);
   sl_join(job, mark);
+}
+
+void sl_apply_pivots(sl_job *job, const int64_t *pivots, int64_t count, bool reversed, sl_view B) {
+  swap_rows(job, pivots, 0, count, reversed, B);
+}
+
+int64_t sl_lu_columns(sl_job *job, sl_view A, int64_t *pivots, int64_t first, int64_t count) {
+  int64_t last = sl_min(first + count, A.rows.extent);
+  int64_t info =
+      sl_lu(job, SL_IN_THE_COLUMN, sl_cols(sl_rows_from(A, first), first, count), pivots + first);
+  for (int64_t i = first; i < last && !sl_is_rehearsal(job); i++) pivots[i] += first;
+  swap_rows(job, pivots, first, last, false, sl_cols(A, 0, first));
+  return info ? first + info : 0;
+}
+
+void sl_lu_update(sl_job *job, sl_view A, const int64_t *pivots, int64_t first, int64_t last,
+                  sl_view columns) {
+  sl_view L = sl_cols(A, first, last - first), A12 = sl_rows(columns, first, last - first);
+  swap_rows(job, pivots, first, last, false, columns);
+  /* U12 = L11^-1 A12, and A22 -= L21 U12 */
+  sl_local_triangular(job, SL_UPDATE, SL_TRSM, SL_LOWER, SL_UNIT, SL_ONE,
+                      sl_rows(L, first, last - first), A12);
+  sl_local_gemm(job, SL_UPDATE, SL_MINUS_ONE, sl_rows_from(L, last), A12, SL_ONE,
+                sl_rows_from(columns, last));
+  sl_join(job, sl_mark_memory(job));
 }
 
 void sl_lu_solve(sl_job *job, sl_view LU, const int64_t *pivots, sl_view B) {

@@ -151,6 +151,18 @@ void sl_trsm(sl_job *job, sl_triangle triangle, sl_diagonal diagonal, sl_scalar 
   sl_join(job, mark);
 }
 
+void sl_trsm_step(sl_job *job, sl_triangle triangle, sl_diagonal diagonal, sl_scalar alpha,
+                  sl_view T, sl_view B, int64_t first, int64_t count) {
+  range left = triangle == SL_UPPER ? (range){0, first}
+                                    : (range){first + count, B.rows.extent - first - count};
+  sl_view B1 = sl_rows(B, first, count), T1 = sl_cols(T, first, count);
+  /* X1 = alpha T11^-1 B1, and B2 = alpha B2 - T21 X1 */
+  sl_local_triangular(job, SL_UPDATE, SL_TRSM, triangle, diagonal, alpha, sl_rows(T1, first, count),
+                      B1);
+  sl_local_gemm(job, SL_UPDATE, SL_MINUS_ONE, rows_of(T1, left), B1, alpha, rows_of(B, left));
+  sl_join(job, sl_mark_memory(job));
+}
+
 /* Substitution's steps in reverse, so that each still finds its own rows of B unchanged. */
 void sl_trmm(sl_job *job, sl_triangle triangle, sl_diagonal diagonal, sl_scalar alpha, sl_view T,
              sl_view B) {

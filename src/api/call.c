@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "api/accounts.h"
 #include "api/fit.h"
 #include "api/pivots.h"
 #include "api/route.h"
@@ -42,39 +43,57 @@ static bool prepare(sl_call *call, sl_team *team) {
   return call->pivot_use != SL_READS_PIVOTS || sl_read_pivots(call);
 }
 
-static void lead(sl_call *call) {
+static void lead(sl_call *call, sl_usage *usage) {
   call->job.team->addressed_by_rank = call->job.has_grids_shape;
-  sl_run_call(call);
+  sl_run_call(call, usage->phase_seconds);
 }
 
 /* The last vote. It is also the word "done", until which everyone carries out orders. */
 static void conclude(sl_call *call, sl_team *team, sl_usage *usage) {
   sl_grid *grid = sl_grid_of(call);
-  enum { FAILED, COMMITTED, INFO, PEAK, GPUS, RECEIVED, BALLOT_SIZE };
+  sl_traffic fetched = sl_fetched(call->mover), stored = sl_stored(call->mover);
+  usage->phase_seconds[SL_PLACING] = fetched.seconds;
+  usage->phase_seconds[SL_RETURNING] = stored.seconds;
+  usage->copy_threads = sl_copy_threads(call->mover);
+  enum {
+    FAILED,
+    COMMITTED,
+    INFO,
+    PEAK,
+    GPUS,
+    RECEIVED,
+    NANOSECONDS,
+    BALLOT_SIZE = NANOSECONDS + SL_PHASE_COUNT
+  };
   int64_t ballot[BALLOT_SIZE] = {[FAILED] = !sl_ok(&call->problem),
                                  [COMMITTED] = call->committed,
                                  [INFO] = call->info,
                                  [PEAK] = sl_peak_bytes(call),
                                  [GPUS] = call->split ? call->split->most_at_work : 0,
                                  [RECEIVED] = team->bytes_received};
+  for (int i = 0; i < SL_PHASE_COUNT; i++)
+    ballot[NANOSECONDS + i] = (int64_t)(1e9 * usage->phase_seconds[i]);
   sl_maximum(grid, grid->comm, ballot, BALLOT_SIZE);
+  for (int i = 0; i < SL_PHASE_COUNT; i++)
+    usage->phase_seconds[i] = 1e-9 * (double)ballot[NANOSECONDS + i];
   call->committed = ballot[COMMITTED];
   call->info = ballot[INFO];
-  int64_t moved[] = {sl_bytes_fetched(call->mover), sl_bytes_stored(call->mover)}, total[2] = {0};
+  int64_t moved[] = {fetched.bytes, stored.bytes}, total[2] = {0};
   MPI_Reduce(moved, total, 2, MPI_INT64_T, MPI_SUM, 0, grid->comm);
   sl_mover_free(call->mover, &call->problem);
   call->mover = NULL;
   if (ballot[FAILED] || call->on_gpu_somewhere) sl_agree(grid, &call->problem);
-  *usage = (sl_usage){.backend = grid->survey.on_gpus ? "cuda" : "host",
-                      .transport = team->transport ? team->transport->name : NULL,
-                      .team = team->size,
-                      .gpus = (int)sl_max(team->size, ballot[GPUS]),
-                      .in_blocks = ballot[GPUS] > 0,
-                      .flops = sl_flops(&call->cost, sl_type_of(call)),
-                      .peak_bytes = ballot[PEAK],
-                      .bytes_placed = total[0],
-                      .bytes_returned = total[1],
-                      .bytes_received = ballot[RECEIVED]};
+  usage->backend = grid->survey.on_gpus ? "cuda" : "host";
+  usage->transport = team->transport ? team->transport->name : NULL;
+  usage->team = team->size;
+  usage->gpus = (int)ballot[GPUS];
+  usage->in_blocks = ballot[GPUS] > 0;
+  usage->flops = sl_flops(&call->cost, sl_type_of(call));
+  usage->peak_bytes = ballot[PEAK];
+  usage->bytes_placed = total[0];
+  usage->bytes_returned = total[1];
+  usage->bytes_received = ballot[RECEIVED];
+  usage->advice = sl_advice_for(call, usage);
 }
 
 static void release(sl_call *call) {
@@ -97,7 +116,7 @@ static void serve_on_team(sl_call *call, sl_usage *usage) {
   if (!sl_accepts(call) || call->does_nothing) return;
   sl_team *team = sl_route(call);
   if (team && prepare(call, team)) {
-    if (team->member >= 0) lead(call);
+    if (team->member >= 0) lead(call, usage);
     conclude(call, team, usage);
     if (sl_ok(&call->problem)) share_small_results(call);
   }
@@ -119,12 +138,12 @@ void sl_serve_where_it_lies(sl_call *call, sl_usage *usage) {
                        .place = {grid->place[0], grid->place[1]}};
   if (everyone.device) sl_reserve_memory(call);
   if ((call->committed = sl_agree(grid, &call->problem))) {
-    lead(call);
+    lead(call, usage);
     sl_agree(grid, &call->problem);
   }
-  *usage = (sl_usage){.backend = gpu >= 0 || call->on_gpu_somewhere ? "cuda" : "host",
-                      .flops = sl_flops(&call->cost, sl_type_of(call)),
-                      .peak_bytes = sl_peak_bytes(call)};
+  usage->backend = gpu >= 0 || call->on_gpu_somewhere ? "cuda" : "host";
+  usage->flops = sl_flops(&call->cost, sl_type_of(call));
+  usage->peak_bytes = sl_peak_bytes(call);
   release(call);
   call->job.team = NULL;
 }
@@ -149,7 +168,7 @@ static scalift_status give_up(const sl_call *call) {
   if (call->committed) end_job(call, "failed while it was writing its result");
   if (call->on_gpu_somewhere)
     end_job(call, "cannot be served, and ScaLAPACK cannot read its arrays");
-  sl_count_forwarded(grid->offer.tally, &call->problem);
+  sl_account_declined(call);
   return SCALIFT_UNAVAILABLE;
 }
 
@@ -169,6 +188,6 @@ scalift_status sl_execute(sl_call *call) {
   fesetenv(&callers_traps);
   if (!sl_ok(&call->problem)) return give_up(call);
   if (call->info_argument) *call->info_argument = (int)call->info;
-  sl_count_served(grid->stands_in ? grid->offer.tally : sl_tally_of(call->name), &usage);
+  sl_account_served(call, &usage);
   return SCALIFT_OK;
 }

@@ -57,6 +57,7 @@ struct sl_call {
 
   /* Set while it runs. */
   sl_operand operands[SL_MAX_OPERANDS];
+  double factors[2], voted_at; /* For the forecasts: see api/lessons.h. */
   bool on_gpu_somewhere, in_place[SL_MAX_OPERANDS];
   bool spread; /* Over all GPUs, spares included. */
   sl_split *split;
@@ -75,6 +76,11 @@ static inline sl_grid *sl_grid_of(const sl_call *call) {
   return call->over ?: call->matrices[SL_A].grid;
 }
 static inline sl_type sl_type_of(const sl_call *call) { return (sl_type)call->matrices[SL_A].type; }
+
+static inline sl_tally *sl_tally_of_call(const sl_call *call) {
+  const sl_grid *grid = sl_grid_of(call);
+  return grid->stands_in ? grid->offer.tally : sl_tally_of(call->name);
+}
 
 /* Collective. */
 scalift_status sl_execute(sl_call *call);

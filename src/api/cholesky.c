@@ -2,7 +2,7 @@
 
 #include "algorithms/triangular.h"
 #include "api/arguments.h"
-#include "api/place.h"
+#include "api/slabs.h"
 #include "api/solve_cost.h"
 #include "split/cholesky.h"
 

@@ -23,7 +23,7 @@ int64_t sl_peak_bytes(sl_call *call) {
   return peak;
 }
 
-void sl_run_call(sl_call *call) {
+static void run(sl_call *call) {
   sl_job *job = &call->job;
   if (call->split) {
     sl_split_start(call->split);
@@ -38,6 +38,19 @@ void sl_run_call(sl_call *call) {
   sl_team_await(job->team, sl_record(job->device, SL_UPDATE));
   job->device->rehearsing = false;
   sl_device_is_ok(job->device, &call->problem);
+}
+
+void sl_run_call(sl_call *call, double seconds[SL_PHASE_COUNT]) {
+  uint64_t range = sl_open_range(call->job.device, sl_tally_of_call(call)->routine);
+  for (int i = 0; i < job_count(call); i++) sl_start_stopwatch(job_at(call, i)->device);
+  run(call);
+  for (int i = 0; i < job_count(call); i++) {
+    sl_device *device = job_at(call, i)->device;
+    sl_stop_stopwatch(device);
+    for (sl_phase phase = SL_COMPUTING; phase <= SL_COMMUNICATING; phase++)
+      seconds[phase] = fmax(seconds[phase], device->watch.seconds[phase]);
+  }
+  sl_close_range(call->job.device, range);
 }
 
 static void allocate(sl_call *call) {
@@ -68,7 +81,7 @@ void sl_release_memory(sl_call *call) {
 }
 
 void sl_reserve_memory(sl_call *call) {
-  sl_run_call(call);
+  run(call);
   int64_t limit = sl_grid_of(call)->settings.memory, needed = sl_peak_bytes(call);
   if (limit && needed > limit) {
     sl_fail(&call->problem, SL_NO_MEMORY,
@@ -99,7 +112,7 @@ static bool choose_blocks(sl_call *call, bool spread, int64_t room) {
     if (call->split) {
       deallocate(call);
       call->split->room = elements;
-      sl_run_call(call);
+      run(call);
     }
     int64_t peak = sl_peak_bytes(call);
     sl_maximum(grid, grid->comm, &peak, 1);

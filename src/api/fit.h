@@ -10,8 +10,9 @@ void sl_reserve_memory(sl_call *call);
  * all that the call will need. Leaders that must work in blocks then have a `split`. */
 bool sl_fit(sl_call *call);
 
-/* Runs it on a leader, with that memory. */
-void sl_run_call(sl_call *call);
+/* Runs it on a leader, with that memory. Notes how long its busiest GPU computed and communicated.
+ */
+void sl_run_call(sl_call *call, double seconds[SL_PHASE_COUNT]);
 
 /* The most that any of this rank's GPUs took. */
 int64_t sl_peak_bytes(sl_call *call);

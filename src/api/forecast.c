@@ -11,7 +11,7 @@ static const double network_bytes = 10e9;       /* one node's link */
 static const double gpu_link_bytes = 20e9;      /* between leaders */
 static const double call_seconds = 0.4e-3;      /* votes and launches */
 static const double team_seconds = 5e-3;        /* the same, per doubling of the team */
-static const double serial_step_seconds = 3e-6;
+static const double serial_step_seconds = 3e-6, rank_step_seconds = 5e-6;
 static const double serial_steps_per_panel = 30; /* Of a call in blocks. */
 /* A reduction to tridiagonal form reads what is left of a triangle once per column. */
 static const double rank_read_bytes = 3e9, rank_column_seconds = 40e-6;
@@ -31,7 +31,9 @@ static double reduction_seconds(const sl_cost *cost, sl_type type, double read_b
 
 double sl_cpu_seconds(const sl_grid *grid, const sl_cost *cost, sl_type type) {
   double computing = sl_flops(cost, type) / (rank_flops * (sl_is_single(type) ? 2 : 1));
-  return (computing + cost->copied * (double)sl_size_of(type) / reference_copy_bytes) / grid->size +
+  double waiting = grid->size > 1 ? cost->serial_steps * rank_step_seconds : 0;
+  return waiting +
+         (computing + cost->copied * (double)sl_size_of(type) / reference_copy_bytes) / grid->size +
          reduction_seconds(cost, type, grid->size * rank_read_bytes,
                            grid->size > 1 ? rank_column_seconds : 0);
 }
@@ -53,10 +55,12 @@ static void choose_shape(sl_strategy *strategy, const sl_cost *cost) {
   }
 }
 
+static bool knows_gpus(const sl_grid *grid) { return grid->survey.leader_count > 0; }
+
 static double moving_seconds(const sl_grid *grid, int size, double bytes) {
   const sl_survey *survey = &grid->survey;
   double seconds = bytes / fmin(size * bus_bytes, grid->size * rank_bytes);
-  if (!survey->done) return seconds;
+  if (!knows_gpus(grid)) return seconds;
   int nodes = 1, neighbours = 0;
   for (int i = 1; i < size; i++) {
     nodes +=
@@ -108,9 +112,9 @@ static double spread_seconds(const sl_grid *grid, const sl_cost *cost, sl_type t
 
 sl_strategy sl_best_strategy(const sl_grid *grid, const sl_cost *cost, sl_type type) {
   const sl_survey *survey = &grid->survey;
-  sl_gpu gpu = survey->done ? survey->weakest : typical_gpu;
+  sl_gpu gpu = knows_gpus(grid) ? survey->weakest : typical_gpu;
   int most =
-      survey->done ? survey->leader_count : (int)sl_ceil_div(grid->size, TYPICAL_RANKS_PER_GPU);
+      knows_gpus(grid) ? survey->leader_count : (int)sl_ceil_div(grid->size, TYPICAL_RANKS_PER_GPU);
   if (cost->tridiagonalized > 0) most = 1;
   sl_strategy best = strategy_for(grid, gpu, most, cost, type);
   double spread = cost->independent_blocks && survey->spare_count > 0

@@ -26,7 +26,8 @@ typedef struct {
 double sl_flops(const sl_cost *cost, sl_type type);
 /* In the program's own ScaLAPACK. */
 double sl_cpu_seconds(const sl_grid *grid, const sl_cost *cost, sl_type type);
-/* The quickest team that has room. Before the grid's survey, it assumes typical GPUs. */
+/* The quickest team that has room. Until the grid has found its own GPUs, it assumes typical ones.
+ */
 sl_strategy sl_best_strategy(const sl_grid *grid, const sl_cost *cost, sl_type type);
 /* With the loads that it repeats in blocks, when the team has room for that many elements. */
 sl_cost sl_cost_in_blocks(sl_cost cost, int64_t room);

@@ -1,7 +1,7 @@
 #include "algorithms/gemm.h"
 
 #include "api/arguments.h"
-#include "api/place.h"
+#include "api/slabs.h"
 #include "split/products.h"
 
 typedef struct {
@@ -25,27 +25,46 @@ static int still_operand(const sl_call *call) {
   return sl_is_alone(&call->job) ? SL_C : largest(sizes_of(call));
 }
 
-static void multiply(sl_call *call, sl_view A, sl_view B, sl_view C) {
+static void multiply(sl_call *call, sl_view A, sl_view B, sl_scalar beta, sl_view C) {
   int still = still_operand(call);
   if (still == SL_C) {
-    sl_gemm_keeping_c(&call->job, call->alpha, A, B, call->beta, C);
+    sl_gemm_keeping_c(&call->job, call->alpha, A, B, beta, C);
   } else if (still == SL_A) {
-    sl_gemm_keeping_a(&call->job, call->alpha, A, B, call->beta, C);
+    sl_gemm_keeping_a(&call->job, call->alpha, A, B, beta, C);
   } else {
-    sl_gemm_keeping_a(&call->job, call->alpha, sl_transposed(B), sl_transposed(A), call->beta,
+    sl_gemm_keeping_a(&call->job, call->alpha, sl_transposed(B), sl_transposed(A), beta,
                       sl_transposed(C));
   }
+}
+
+/* Fetches all of A. Returns the inner indices that it has multiplied. */
+static int64_t start_in_panels(sl_call *call, sl_view A, sl_view B, sl_view C) {
+  int64_t depth = sl_depth_in_panels(call, A.cols.extent);
+  sl_slabs of_a = sl_cut_columns(call, sl_cols(A, 0, depth), SL_MOST_SLABS),
+           of_b = sl_cut_rows(call, sl_rows(B, 0, depth), SL_MOST_SLABS);
+  for (int i = 0; i < of_a.count; i++) {
+    sl_fetch_region(call, SL_A, SL_WHOLE, of_a.regions[i]);
+    of_b.fetched[i] = sl_fetch_region(call, SL_B, SL_WHOLE, of_b.regions[i]);
+  }
+  sl_fetch_region(call, SL_A, SL_WHOLE,
+                  (sl_region){0, depth, A.rows.extent, A.cols.extent - depth});
+  for (int i = 0; i < of_a.count; i++) {
+    sl_await_fetch(call, of_b.fetched[i]);
+    multiply(call, sl_slab_of(A, of_a.regions[i]), sl_slab_of(B, of_b.regions[i]),
+             i > 0 ? SL_ONE : SL_ZERO, C);
+  }
+  return depth;
 }
 
 static void run(sl_call *call) {
   /* What multiplies a still A or B is dealt across, so that the inner dimensions meet. */
   int still = still_operand(call);
   sl_view A = sl_place(call, SL_A, call->options.trans_a,
-                       still == SL_B ? SL_OVER_COLS : SL_OVER_ROWS, SL_WHOLE);
+                       still == SL_B ? SL_OVER_COLS : SL_OVER_ROWS, SL_NOTHING);
   sl_view B = sl_place(call, SL_B, call->options.trans_b,
                        still == SL_A ? SL_OVER_COLS : SL_OVER_ROWS, SL_NOTHING);
   sl_view C = sl_place(call, SL_C, 'N', SL_OVER_ROWS, SL_NOTHING);
-  sl_multiply_in_slabs(call, multiply, A, B, C);
+  sl_multiply_in_slabs(call, multiply, start_in_panels(call, A, B, C), A, B, C);
 }
 
 static void run_in_blocks(sl_call *call) {

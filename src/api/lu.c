@@ -2,9 +2,12 @@
 
 #include "algorithms/triangular.h"
 #include "api/arguments.h"
-#include "api/place.h"
+#include "api/slabs.h"
 #include "api/solve_cost.h"
 #include "split/lu.h"
+
+/* From here on, the algorithm in tiles beats the vendor's single call. */
+enum { LOOK_AHEAD_ORDER = 16384 };
 
 static sl_cost factor_cost(const scalift_matrix *A) {
   double m = (double)A->rows.count, n = (double)A->cols.count, steps = m < n ? m : n;
@@ -23,20 +26,59 @@ static int64_t *pivots_of(const sl_call *call) {
   return call->pivot_use == SL_NO_PIVOTS ? NULL : call->pivots;
 }
 
+/* Returns the steps that are then done. */
+static int64_t factor_slab(sl_call *call, sl_view A, sl_region slab) {
+  int64_t zero = sl_lu_columns(&call->job, A, call->pivots, slab.col, slab.cols);
+  call->info = call->info ?: zero;
+  return sl_min(slab.col + slab.cols, A.rows.extent);
+}
+
+/* The first half is left-looking, so it needs only the columns that have arrived. The second is
+ * right-looking, so each step finishes rows, which can leave. */
+static void factor_in_slabs(sl_call *call, sl_view A, const sl_slabs *slabs) {
+  sl_job *job = &call->job;
+  int64_t m = A.rows.extent, n = A.cols.extent, steps = sl_min(m, n), done = 0, returned = 0;
+  for (int i = 0; i < slabs->count; i++) {
+    sl_region slab = slabs->regions[i];
+    sl_await_fetch(call, slabs->fetched[i]);
+    /* A long list of swaps would block the host, and the ring with it, until the stream is idle. */
+    sl_team_await(job->team, sl_record(job->device, SL_UPDATE));
+    if (done > 0) sl_lu_update(job, A, call->pivots, 0, done, sl_slab_of(A, slab));
+    if (2 * slab.col < steps) {
+      done = factor_slab(call, A, slab);
+    } else {
+      sl_return_region(call, SL_A, SL_WHOLE,
+                       (sl_region){0, returned, done, slab.col + slab.cols - returned});
+      returned = slab.col + slab.cols;
+    }
+  }
+  for (const sl_region *slab = slabs->regions; done < steps; slab++) {
+    if (slab->col < done) continue;
+    done = factor_slab(call, A, *slab);
+    sl_lu_update(job, A, call->pivots, slab->col, done, sl_cols_from(A, slab->col + slab->cols));
+    sl_return_region(call, SL_A, SL_WHOLE,
+                     (sl_region){slab->col, 0, (done < steps ? done : m) - slab->col, n});
+  }
+}
+
 static void factor(sl_call *call) {
   bool solves = sl_has_right_sides(call);
-  sl_view A = sl_place(call, SL_A, 'N', SL_OVER_ROWS, SL_WHOLE);
-  sl_view B = solves ? sl_place(call, SL_B, 'N', SL_OVER_ROWS, SL_WHOLE) : A;
-  sl_await_operands(call);
   sl_pivoting pivoting = call->pivot_use == SL_NO_PIVOTS ? SL_NO_PIVOTING
                          : call->fixed_tile              ? SL_IN_THE_DIAGONAL_TILE
                                                          : SL_IN_THE_COLUMN;
-  call->info = sl_lu(&call->job, pivoting, A, call->pivots);
+  sl_view A = sl_place(call, SL_A, 'N', SL_OVER_ROWS, SL_NOTHING);
+  sl_slabs slabs =
+      sl_fetch_slabs(call, SL_A, SL_WHOLE, pivoting == SL_IN_THE_COLUMN ? SL_MOST_SLABS : 1);
+  sl_view B = solves ? sl_place(call, SL_B, 'N', SL_OVER_ROWS, SL_WHOLE) : A;
+  bool in_slabs = slabs.count >= 4;
+  if (in_slabs) factor_in_slabs(call, A, &slabs);
+  sl_await_operands(call);
+  if (!in_slabs) call->info = sl_lu(&call->job, pivoting, A, call->pivots);
   if (solves && call->info == 0) {
     sl_lu_solve(&call->job, A, pivots_of(call), B);
     sl_return(call, SL_B, SL_WHOLE);
   }
-  sl_return(call, SL_A, SL_WHOLE);
+  if (!in_slabs) sl_return(call, SL_A, SL_WHOLE);
 }
 
 static void solve(sl_call *call) {
@@ -78,6 +120,7 @@ static sl_call factoring(const char *name, scalift_matrix A, int *ipiv, int *inf
                   .pivot_use = SL_WRITES_PIVOTS,
                   .ipiv = ipiv,
                   .cost = factor_cost(&A),
+                  .tile_alone = sl_min(A.rows.count, A.cols.count) >= LOOK_AHEAD_ORDER ? 1024 : 0,
                   .does_nothing = sl_is_empty(&A)};
   sl_require_info(&call, info);
   return call;

@@ -4,15 +4,17 @@
 #include "api/arguments.h"
 #include "split/products.h"
 
-/* Narrower products fall short of the GPU's rate. */
-enum { NARROWEST_SLAB = 1024 };
-
 static bool is_used_in_place(const sl_call *call, int operand) { return call->in_place[operand]; }
 
 static bool any_is_used_in_place(const sl_call *call) {
   bool any = false;
   for (int i = 0; i < call->matrix_count; i++) any |= is_used_in_place(call, i);
   return any;
+}
+
+/* In a team, no fetch may be under way during the compute: see sl_await_fetch. */
+bool sl_can_overlap(const sl_call *call) {
+  return sl_is_alone(&call->job) && !any_is_used_in_place(call);
 }
 
 static sl_region all_of(sl_view view) {
@@ -30,12 +32,20 @@ static sl_transfer transfer_of(const sl_call *call, int operand, sl_band band, s
                        .band = band};
 }
 
-static sl_ticket fetch_region(sl_call *call, int operand, sl_band read, sl_region region) {
+sl_ticket sl_fetch_region(sl_call *call, int operand, sl_band read, sl_region region) {
   if (!sl_is_rehearsal(&call->job) && read.low <= read.high && !is_used_in_place(call, operand)) {
     sl_transfer transfer = transfer_of(call, operand, read, region);
     call->last_fetch = sl_fetch(call->mover, &transfer, SL_ONE, SL_ZERO);
   }
   return call->last_fetch;
+}
+
+sl_ticket sl_add_region(sl_call *call, int operand, sl_scalar factor, sl_region region,
+                        sl_event after) {
+  if (sl_is_rehearsal(&call->job) || sl_is_zero(factor)) return call->last_fetch;
+  sl_transfer transfer = transfer_of(call, operand, SL_WHOLE, region);
+  transfer.after = after;
+  return call->last_fetch = sl_fetch(call->mover, &transfer, factor, SL_ONE);
 }
 
 sl_view sl_place(sl_call *call, int operand, char op, sl_direction rows_over, sl_band read) {
@@ -50,7 +60,7 @@ sl_view sl_place(sl_call *call, int operand, char op, sl_direction rows_over, sl
   }
   working = sl_apply(op, working);
   call->placed[operand] = (sl_placed){working, op};
-  fetch_region(call, operand, read, all_of(working));
+  sl_fetch_region(call, operand, read, all_of(working));
   return working;
 }
 
@@ -79,26 +89,6 @@ sl_view sl_place_hermitian(sl_call *call, int operand) {
   }
   sl_join(job, sl_mark_memory(job));
   return whole;
-}
-
-/* It stays whole where slabs would not pay. */
-static sl_slabs cut_slabs(const sl_call *call, sl_view matrix, int most) {
-  /* In a team, no fetch may be under way during the compute: see sl_await_fetch. */
-  if (!sl_is_alone(&call->job) || any_is_used_in_place(call)) most = 1;
-  int64_t n = matrix.cols.extent, unit = sl_min(call->job.tile, NARROWEST_SLAB);
-  int64_t width = sl_ceil_div(sl_ceil_div(n, most), unit) * unit;
-  sl_slabs slabs = {0};
-  for (int64_t col = 0; col < n; col += width) {
-    slabs.regions[slabs.count++] = (sl_region){0, col, matrix.rows.extent, sl_min(width, n - col)};
-  }
-  return slabs;
-}
-
-sl_slabs sl_fetch_slabs(sl_call *call, int operand, sl_band read, int most) {
-  sl_slabs slabs = cut_slabs(call, call->placed[operand].view, most);
-  for (int i = 0; i < slabs.count; i++)
-    slabs.fetched[i] = fetch_region(call, operand, read, slabs.regions[i]);
-  return slabs;
 }
 
 void sl_await_fetch(sl_call *call, sl_ticket fetch) {
@@ -154,20 +144,6 @@ void sl_return_matrix(sl_call *call, int operand, sl_band written, sl_view resul
   }
   call->placed[operand] = (sl_placed){result, 'N'};
   sl_return(call, operand, written);
-}
-
-void sl_multiply_in_slabs(sl_call *call, sl_product *multiply, sl_view A, sl_view B, sl_view C) {
-  sl_slabs of_b = cut_slabs(call, B, 8), of_c = cut_slabs(call, C, 8);
-  for (int i = 0; i < of_c.count; i++) {
-    fetch_region(call, SL_B, SL_WHOLE, of_b.regions[i]);
-    of_c.fetched[i] =
-        fetch_region(call, SL_C, sl_is_zero(call->beta) ? SL_NOTHING : SL_WHOLE, of_c.regions[i]);
-  }
-  for (int i = 0; i < of_c.count; i++) {
-    sl_await_fetch(call, of_c.fetched[i]);
-    multiply(call, A, sl_slab_of(B, of_b.regions[i]), sl_slab_of(C, of_c.regions[i]));
-    sl_return_region(call, SL_C, SL_WHOLE, of_c.regions[i]);
-  }
 }
 
 sl_held sl_held_operand(const sl_call *call, int operand, char op) {

@@ -1,6 +1,6 @@
 /* An operation's steps on a leader: place each operand, await them, compute, return the outputs.
  *
- * To hide the bus behind the compute, do the same a slab of columns at a time. */
+ * To hide the bus behind the compute, do the same a slab at a time: see slabs.h. */
 #pragma once
 
 #include "api/call.h"
@@ -45,31 +45,18 @@ typedef struct {
   int64_t row, col, rows, cols;
 } sl_region;
 
-enum { SL_MOST_SLABS = 16 };
-
-typedef struct {
-  int count;
-  sl_region regions[SL_MOST_SLABS];
-  sl_ticket fetched[SL_MOST_SLABS];
-} sl_slabs;
-
-/* Starts to fetch a placed operand in at most `most` slabs of columns. */
-sl_slabs sl_fetch_slabs(sl_call *call, int operand, sl_band read, int most);
+/* Whether transfers may be under way during the compute. */
+bool sl_can_overlap(const sl_call *call);
+sl_ticket sl_fetch_region(sl_call *call, int operand, sl_band read, sl_region region);
+/* Adds a multiple of the operand to what the working matrix will hold at that event. */
+sl_ticket sl_add_region(sl_call *call, int operand, sl_scalar factor, sl_region region,
+                        sl_event after);
 /* Puts the compute streams behind that fetch, and all earlier ones. */
 void sl_await_fetch(sl_call *call, sl_ticket fetch);
 void sl_return_region(sl_call *call, int operand, sl_band written, sl_region region);
 /* The same for a region that is final before the update stream is through. */
 void sl_return_region_after(sl_call *call, int operand, sl_band written, sl_region region,
                             sl_event done);
-
-static inline sl_view sl_slab_of(sl_view matrix, sl_region slab) {
-  return sl_cols(matrix, slab.col, slab.cols);
-}
-
-/* C = alpha A B + beta C */
-typedef void sl_product(sl_call *call, sl_view A, sl_view B, sl_view C);
-/* Fetches B and C, which are placed, and multiplies and returns slab by slab. */
-void sl_multiply_in_slabs(sl_call *call, sl_product *multiply, sl_view A, sl_view B, sl_view C);
 
 /* For `run_in_blocks`: op(operand), and the call's triangle of an operand as a lower one. */
 sl_held sl_held_operand(const sl_call *call, int operand, char op);

@@ -1,24 +1,43 @@
 #include "algorithms/symmetric.h"
 #include "api/arguments.h"
-#include "api/place.h"
+#include "api/slabs.h"
 #include "split/products.h"
+
+static sl_ticket fetch_factors(sl_call *call, sl_region region) {
+  for (int i = 0; i < call->matrix_count - 1; i++) sl_fetch_region(call, i, SL_WHOLE, region);
+  return call->last_fetch;
+}
+
+static sl_rank_update part_of(sl_rank_update update, sl_region region) {
+  update.A = sl_slab_of(update.A, region);
+  update.B = sl_slab_of(update.B, region);
+  return update;
+}
 
 static void run(sl_call *call) {
   int output = call->matrix_count - 1;
   sl_rank_update update = {call->options.symmetry, call->alpha, call->beta,
                            .has_b = output == SL_C};
-  sl_view A = sl_place(call, SL_A, call->options.trans_a, SL_OVER_ROWS, SL_WHOLE);
-  sl_view B =
-      update.has_b ? sl_place(call, SL_B, call->options.trans_a, SL_OVER_ROWS, SL_WHOLE) : A;
+  update.A = sl_place(call, SL_A, call->options.trans_a, SL_OVER_ROWS, SL_NOTHING);
+  update.B = update.has_b ? sl_place(call, SL_B, call->options.trans_a, SL_OVER_ROWS, SL_NOTHING)
+                          : update.A;
   sl_view C = sl_place_as_lower(call, output, SL_NOTHING);
-  sl_slabs slabs =
-      sl_fetch_slabs(call, output, sl_is_zero(call->beta) ? SL_NOTHING : sl_stored_band(call), 8);
+  bool reads_c = !sl_is_zero(call->beta);
+  int64_t n = C.rows.extent, k = update.A.cols.extent,
+          done = reads_c ? 0 : sl_depth_in_panels(call, k);
+  sl_slabs panels = sl_cut_columns(call, sl_cols(update.A, 0, done), SL_MOST_SLABS);
+  for (int i = 0; i < panels.count; i++) panels.fetched[i] = fetch_factors(call, panels.regions[i]);
+  fetch_factors(call, (sl_region){0, done, n, k - done});
+  sl_slabs slabs = sl_fetch_slabs(call, output, reads_c ? sl_stored_band(call) : SL_NOTHING, 8);
+  for (int i = 0; i < panels.count; i++, update.beta = SL_ONE) {
+    sl_await_fetch(call, panels.fetched[i]);
+    sl_rank_k(&call->job, part_of(update, panels.regions[i]), C);
+  }
   for (int i = 0; i < slabs.count; i++) {
     int64_t first = slabs.regions[i].col;
-    update.A = sl_rows_from(A, first);
-    update.B = sl_rows_from(B, first);
     sl_await_fetch(call, slabs.fetched[i]);
-    sl_rank_k(&call->job, update, sl_rows_from(sl_slab_of(C, slabs.regions[i]), first));
+    sl_rank_k(&call->job, part_of(update, (sl_region){first, done, n - first, k - done}),
+              sl_rows_from(sl_slab_of(C, slabs.regions[i]), first));
     sl_return_region(call, output, sl_stored_band(call), slabs.regions[i]);
   }
 }

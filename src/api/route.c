@@ -3,9 +3,10 @@
 #include "api/arguments.h"
 #include "backend/modules.h"
 #include "comm/survey.h"
+#include "runtime/clock.h"
 
 /* A call that the CPU ends this soon is not worth a vote. */
-static const double small_seconds = 0.5e-3;
+static const double small_seconds = 1e-3;
 
 /* With shorter blocks, the reference moves elements at least as quickly. */
 enum { SHORTEST_QUICK_BLOCK = 8 };
@@ -22,6 +23,25 @@ static bool decline(sl_call *call, sl_reason reason) {
   return false;
 }
 
+bool sl_is_small(const sl_call *call) {
+  return sl_cpu_seconds(sl_grid_of(call), &call->cost, sl_type_of(call)) < small_seconds;
+}
+
+sl_kind_of_call sl_kind_of(const sl_call *call) {
+  const sl_grid *grid = sl_grid_of(call);
+  sl_type type = sl_type_of(call);
+  return (sl_kind_of_call){
+      sl_tally_of_call(call),
+      grid->size,
+      sl_is_single(type),
+      {sl_cpu_seconds(grid, &call->cost, type), sl_best_strategy(grid, &call->cost, type).seconds}};
+}
+
+bool sl_teaches(const sl_call *call) {
+  const sl_grid *grid = sl_grid_of(call);
+  return is_optional(grid) && grid->rank == 0 && !call->serve && !call->does_nothing;
+}
+
 bool sl_declines_at_once(sl_call *call) {
   const sl_grid *grid = sl_grid_of(call);
   if (!grid->stands_in) return false;
@@ -29,16 +49,16 @@ bool sl_declines_at_once(sl_call *call) {
   sl_require(call, grid->offer.objection != SL_INVALID, "it breaks one of ScaLAPACK's rules");
   if (grid->settings.offload == SL_OFFLOAD_NEVER) return !decline(call, SL_NEVER);
   if (!is_optional(grid)) return false;
-  if (sl_cpu_seconds(grid, &call->cost, sl_type_of(call)) < small_seconds) {
-    return !decline(call, SL_SMALL);
-  }
+  if (sl_is_small(call)) return !decline(call, SL_SMALL);
   if (call->serve || !grid->survey.done || grid->survey.leader_count > 0) return false;
   if (sl_ok(&call->problem)) call->problem = grid->survey.no_gpu;
   return true;
 }
 
 static double seconds_gained(const sl_call *call, const sl_strategy *strategy) {
-  return sl_cpu_seconds(sl_grid_of(call), &call->cost, sl_type_of(call)) - strategy->seconds;
+  return call->factors[SL_FORWARDED] *
+             sl_cpu_seconds(sl_grid_of(call), &call->cost, sl_type_of(call)) -
+         call->factors[SL_SERVED] * strategy->seconds;
 }
 
 static bool repays_start(sl_call *call, double missed_by_anyone) {
@@ -68,7 +88,15 @@ static bool vote(sl_call *call, double *missed_by_anyone) {
   sl_grid *grid = sl_grid_of(call);
   sl_check_matrices(call);
   bool valid = sl_ok(&call->problem), started = sl_opened_ordinal(sl_cuda_if_loaded()) >= 0;
-  enum { INVALID, HASH, NEGATED_HASH, ON_GPU, MISSED_MICROSECONDS, BALLOT_SIZE };
+  enum {
+    INVALID,
+    HASH,
+    NEGATED_HASH,
+    ON_GPU,
+    MISSED_MICROSECONDS,
+    FACTORS,
+    BALLOT_SIZE = FACTORS + 2
+  };
   int64_t hash = sl_arguments_hash(call);
   int64_t ballot[BALLOT_SIZE] = {
       [INVALID] = !valid,
@@ -76,7 +104,14 @@ static bool vote(sl_call *call, double *missed_by_anyone) {
       [NEGATED_HASH] = -hash,
       [ON_GPU] = valid && sl_gpu_with_data(call) >= 0,
       [MISSED_MICROSECONDS] = (int64_t)(1e6 * (started ? SL_START_SECONDS : missed_seconds))};
+  if (valid && sl_teaches(call)) { /* The first rank's lessons hold for all. */
+    sl_kind_of_call kind = sl_kind_of(call);
+    sl_recall(&kind, started, call->factors);
+    for (int i = 0; i < 2; i++) ballot[FACTORS + i] = (int64_t)(1e6 * call->factors[i]);
+  }
   sl_maximum(grid, grid->comm, ballot, BALLOT_SIZE);
+  for (int i = 0; i < 2; i++) call->factors[i] = 1e-6 * (double)ballot[FACTORS + i];
+  call->voted_at = sl_now();
   if (ballot[INVALID]) return sl_agree(grid, &call->problem);
   if (ballot[HASH] != -ballot[NEGATED_HASH]) {
     return sl_fail(&call->problem, SL_INVALID, "the ranks differ in options, sizes or descriptors");
@@ -91,7 +126,8 @@ bool sl_accepts(sl_call *call) {
   const sl_grid *grid = sl_grid_of(call);
   double missed_by_anyone = 0;
   return vote(call, &missed_by_anyone) &&
-         (!is_optional(grid) || grid->survey.done || repays_start(call, missed_by_anyone));
+         (!is_optional(grid) || call->does_nothing || grid->survey.done ||
+          repays_start(call, missed_by_anyone));
 }
 
 static bool is_dealt_alike(sl_axis a, sl_axis b) {

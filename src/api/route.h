@@ -2,6 +2,13 @@
 #pragma once
 
 #include "api/call.h"
+#include "api/lessons.h"
+
+/* By its global arguments alone. */
+bool sl_is_small(const sl_call *call);
+/* Whether this rank learns from the call's time. */
+bool sl_teaches(const sl_call *call);
+sl_kind_of_call sl_kind_of(const sl_call *call);
 
 /* Needs no communication. Only calls that the program's ScaLAPACK can take are ever declined. */
 bool sl_declines_at_once(sl_call *call);

@@ -1,6 +1,6 @@
 #include "api/stand_in.h"
 
-#include "api/call.h"
+#include "api/accounts.h"
 
 static int free_grid(MPI_Comm comm, int key, void *grid, void *extra) {
   (void)comm, (void)key, (void)extra;
@@ -41,6 +41,10 @@ scalift_grid *scalift_private_offer(MPI_Comm comm, const int shape[2], const int
 }
 
 sl_tally *scalift_private_tally(const char *routine) { return sl_tally_of(routine); }
+
+void scalift_private_forwarded(sl_tally *tally, double start) {
+  sl_account_forwarded(tally, start);
+}
 
 const char *scalift_private_broken_rule(const scalift_matrix *A) { return sl_broken_rule(A); }
 

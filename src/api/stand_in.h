@@ -13,6 +13,8 @@ scalift_grid *scalift_private_offer(MPI_Comm comm, const int shape[2], const int
                                     sl_tally *tally);
 
 sl_tally *scalift_private_tally(const char *routine);
+/* The reference has returned from a call that it got at `start`. */
+void scalift_private_forwarded(sl_tally *tally, double start);
 /* Sets the last error. */
 scalift_status scalift_private_refuse(const char *function, const char *rule);
 /* Which of the rules for any matrix it breaks on this rank, or NULL. */

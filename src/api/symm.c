@@ -1,12 +1,12 @@
 #include "algorithms/symmetric.h"
 #include "api/arguments.h"
-#include "api/place.h"
+#include "api/slabs.h"
 #include "split/products.h"
 
-static void multiply(sl_call *call, sl_view A, sl_view B, sl_view C) {
+static void multiply(sl_call *call, sl_view A, sl_view B, sl_scalar beta, sl_view C) {
   bool conjugated = C.conjugated;
   sl_symm(&call->job, call->options.symmetry, conjugated ? sl_conjugate(call->alpha) : call->alpha,
-          A, B, conjugated ? sl_conjugate(call->beta) : call->beta, C);
+          A, B, conjugated ? sl_conjugate(beta) : beta, C);
 }
 
 static void run(sl_call *call) {
@@ -15,7 +15,7 @@ static void run(sl_call *call) {
   char op = (char)(call->options.side == 'L' ? 'N' : sl_mirror_op(call));
   sl_view B = sl_place(call, SL_B, op, SL_OVER_ROWS, SL_NOTHING);
   sl_view C = sl_place(call, SL_C, op, SL_OVER_ROWS, SL_NOTHING);
-  sl_multiply_in_slabs(call, multiply, A, B, C);
+  sl_multiply_in_slabs(call, multiply, 0, A, B, C);
 }
 
 static void run_in_blocks(sl_call *call) {

@@ -1,7 +1,7 @@
 #include "algorithms/triangular.h"
 
 #include "api/arguments.h"
-#include "api/place.h"
+#include "api/slabs.h"
 #include "api/solve_cost.h"
 #include "split/triangular.h"
 
@@ -20,25 +20,71 @@ static bool is_singular(sl_call *call, sl_ticket fetch, sl_view T) {
   return (call->info = sl_first_zero(&call->job, T)) != 0;
 }
 
-static void apply(sl_call *call, __typeof__(sl_trsm) *algorithm) {
+/* The call with its triangle on the left. Nothing is fetched yet. */
+typedef struct {
+  sl_triangle triangle;
+  sl_scalar alpha;
+  sl_view T, B;
+} equation;
+
+static equation place_equation(sl_call *call) {
   sl_triangle stored = sl_triangle_of(call->options.uplo);
   sl_left_form form = sl_as_left(call);
-  sl_scalar alpha = form.op_b == 'C' ? sl_conjugate(call->alpha) : call->alpha;
-  sl_view T = sl_place(call, SL_A, form.op_a, SL_OVER_ROWS, band_of(call));
-  sl_ticket triangle_fetched = call->last_fetch;
-  sl_view B = sl_place(call, SL_B, form.op_b, SL_OVER_ROWS, SL_NOTHING);
-  sl_slabs slabs = sl_fetch_slabs(call, SL_B, SL_WHOLE, 4);
-  if (is_singular(call, triangle_fetched, T)) return;
-  for (int i = 0; i < slabs.count; i++) {
-    sl_await_fetch(call, slabs.fetched[i]);
-    algorithm(&call->job, form.op_a == 'N' ? stored : sl_opposite(stored), diagonal_of(call), alpha,
-              T, sl_slab_of(B, slabs.regions[i]));
-    sl_return_region(call, SL_B, SL_WHOLE, slabs.regions[i]);
+  equation e = {.triangle = form.op_a == 'N' ? stored : sl_opposite(stored),
+                .alpha = form.op_b == 'C' ? sl_conjugate(call->alpha) : call->alpha};
+  e.T = sl_place(call, SL_A, form.op_a, SL_OVER_ROWS, SL_NOTHING);
+  e.B = sl_place(call, SL_B, form.op_b, SL_OVER_ROWS, SL_NOTHING);
+  return e;
+}
+
+static void apply_to_slabs(sl_call *call, equation e, __typeof__(sl_trsm) *algorithm,
+                           const sl_slabs *slabs, int first) {
+  for (int i = first; i < slabs->count; i++) {
+    sl_await_fetch(call, slabs->fetched[i]);
+    algorithm(&call->job, e.triangle, diagonal_of(call), e.alpha, e.T,
+              sl_slab_of(e.B, slabs->regions[i]));
+    sl_return_region(call, SL_B, SL_WHOLE, slabs->regions[i]);
   }
 }
 
-static void solve(sl_call *call) { apply(call, sl_trsm); }
-static void multiply(sl_call *call) { apply(call, sl_trmm); }
+static void apply(sl_call *call, equation e, __typeof__(sl_trsm) *algorithm) {
+  sl_ticket triangle_fetched = sl_fetch_region(call, SL_A, band_of(call),
+                                               (sl_region){0, 0, e.T.rows.extent, e.T.cols.extent});
+  sl_slabs slabs = sl_fetch_slabs(call, SL_B, SL_WHOLE, 4);
+  if (!is_singular(call, triangle_fetched, e.T)) apply_to_slabs(call, e, algorithm, &slabs, 0);
+}
+
+/* The first slab of B is solved a panel at a time, as T arrives. It is wide enough for that to last
+ * until the second is there. The last is narrow, since nothing hides its return. */
+static void solve_as_it_arrives(sl_call *call, equation e, sl_slabs panels) {
+  sl_slabs slabs = sl_merge_slabs(sl_cut_columns(call, e.B, 8), (const int[]){4, 2, 1, 1});
+  int first = e.triangle == SL_LOWER ? 0 : panels.count - 1, step = e.triangle == SL_LOWER ? 1 : -1;
+  sl_fetch_region(call, SL_B, SL_WHOLE, slabs.regions[0]);
+  for (int i = first; i >= 0 && i < panels.count; i += step)
+    panels.fetched[i] = sl_fetch_region(call, SL_A, band_of(call), panels.regions[i]);
+  for (int i = 1; i < slabs.count; i++)
+    slabs.fetched[i] = sl_fetch_region(call, SL_B, SL_WHOLE, slabs.regions[i]);
+  for (int i = first; i >= 0 && i < panels.count; i += step) {
+    sl_await_fetch(call, panels.fetched[i]);
+    sl_trsm_step(&call->job, e.triangle, diagonal_of(call), i == first ? e.alpha : SL_ONE, e.T,
+                 sl_slab_of(e.B, slabs.regions[0]), panels.regions[i].col, panels.regions[i].cols);
+  }
+  sl_return_region(call, SL_B, SL_WHOLE, slabs.regions[0]);
+  apply_to_slabs(call, e, sl_trsm, &slabs, 1);
+}
+
+static void solve(sl_call *call) {
+  equation e = place_equation(call);
+  sl_slabs panels = sl_cut_columns(call, e.T, SL_MOST_SLABS);
+  /* A routine with an INFO needs all of T first. */
+  if (panels.count > 1 && !call->info_argument) {
+    solve_as_it_arrives(call, e, panels);
+  } else {
+    apply(call, e, sl_trsm);
+  }
+}
+
+static void multiply(sl_call *call) { apply(call, place_equation(call), sl_trmm); }
 
 static void apply_in_blocks(sl_call *call) {
   sl_triangle stored = sl_triangle_of(call->options.uplo);

@@ -118,7 +118,7 @@ typedef struct {
   } batch;
 } sl_task;
 
-enum { SL_MAX_GPUS = 16 };
+enum { SL_MAX_GPUS = 16, SL_STAMPS = 1025 };
 
 typedef struct {
   uint64_t id; /* A hash of the UUID. */
@@ -153,6 +153,15 @@ typedef struct {
   const char *(*synchronize)(sl_context *context, void *native_stream);
   /* The vendor's own handle of a stream, with the device made current. */
   void *(*native_stream)(sl_context *context, sl_stream stream);
+
+  /* Notes under a number below SL_STAMPS when the stream gets this far. A stamp that fails is only
+   * missing. */
+  void (*stamp)(sl_context *context, sl_stream stream, int number);
+  /* The seconds from stamp 0 to that one. False if the stream has not got there. */
+  bool (*read_stamp)(sl_context *context, int number, double *seconds);
+  /* Ranges for the vendor's profiler. They may overlap. Optional. */
+  uint64_t (*open_range)(const char *name);
+  void (*close_range)(uint64_t range);
 } sl_backend;
 
 /* One side of a message between leaders. */

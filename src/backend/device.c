@@ -49,7 +49,11 @@ sl_device *sl_open_copy_of_device(const sl_backend *backend, int ordinal, int co
       sl_fail(problem, SL_NO_GPU, "cannot open %s device %d: %s", backend->name, ordinal, cause);
       return NULL;
     }
-    *device = (sl_device){.backend = backend, .context = context, .ordinal = ordinal, .copy = copy};
+    *device = (sl_device){.backend = backend,
+                          .context = context,
+                          .ordinal = ordinal,
+                          .copy = copy,
+                          .number = (int)(device - devices) + 1};
   }
   device->problem.reason = SL_NO_PROBLEM;
   return device;
@@ -126,10 +130,22 @@ int64_t sl_workspace(sl_device *device, const sl_task *task) {
   return bytes;
 }
 
+/* Stamps would slow the many short tasks down, so those get them only for a timeline. Copies never
+ * do. */
+static bool is_timed(sl_stream stream, sl_kernel kernel) {
+  return kernel >= SL_GEMM || (kernel >= SL_SHUFFLE && stream != SL_HOLDER && sl_has_timeline());
+}
+
 void sl_submit(sl_device *device, sl_stream stream, const sl_task *task) {
   if (!sl_is_working(device)) return;
-  sl_device_check(device, kernel_names[task->kernel],
-                  device->backend->submit(device->context, stream, task));
+  const char *name = kernel_names[task->kernel];
+  bool timed = is_timed(stream, task->kernel);
+  sl_phase phase = stream == SL_UNPACK ? SL_PLACING
+                   : stream == SL_PACK ? SL_RETURNING
+                                       : SL_COMPUTING;
+  sl_span span = timed ? sl_open_span(device, stream, phase, name) : (sl_span){0};
+  sl_device_check(device, name, device->backend->submit(device->context, stream, task));
+  if (timed) sl_close_span(device, span);
 }
 
 void sl_copy(sl_device *device, sl_stream stream, void *to, const void *from, int64_t bytes) {

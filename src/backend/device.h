@@ -4,10 +4,10 @@
  * check nothing, keep sending the messages that their peers wait for, and report it at a vote. */
 #pragma once
 
-#include "backend/backend.h"
+#include "backend/stopwatch.h"
 #include "runtime/problem.h"
 
-typedef struct {
+struct sl_device {
   const sl_backend *backend;
   sl_context *context;
   int ordinal, copy; /* Each virtual GPU of a process has its own context. */
@@ -23,7 +23,9 @@ typedef struct {
     int64_t bytes;
   } spare;
   void *staging, *holder_scratch;
-} sl_device;
+  int number; /* Among those of this process, from 1. */
+  sl_stopwatch watch;
+};
 
 /* Opens the device on first use, and clears an earlier call's failure. NULL if it cannot. */
 sl_device *sl_open_device(const sl_backend *backend, int ordinal, sl_problem *problem);

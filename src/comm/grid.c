@@ -79,6 +79,9 @@ sl_grid *sl_grid_create(MPI_Comm comm, int rows, int cols, int row_major_rank,
                    .place = {row_major_rank / cols, row_major_rank % cols}};
   MPI_Comm_split(comm, 0, row_major_rank, &draft.comm);
   MPI_Comm_set_errhandler(draft.comm, MPI_ERRORS_ARE_FATAL);
+  int world_rank;
+  MPI_Comm_rank(MPI_COMM_WORLD, &world_rank);
+  sl_prepare_timeline(world_rank);
   if (draft.rank == 0) {
     draft.settings = sl_read_settings();
     sl_report_at_finalize();

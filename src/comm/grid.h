@@ -23,6 +23,8 @@ typedef struct {
   int my_spares[SL_MAX_GPUS - 1]; /* Their ordinals. */
   bool spares_started;
   sl_gpu weakest;
+  /* Of this rank alone. Its cores are those that it may use, shared with the ranks that may too. */
+  int ranks_here, my_cores, cores_if_unbound;
   sl_problem no_gpu;
 } sl_survey;
 

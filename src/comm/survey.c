@@ -1,16 +1,19 @@
 #include "comm/survey.h"
 
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "backend/device.h"
 #include "backend/driver.h"
 #include "backend/host/host.h"
 #include "backend/modules.h"
 #include "comm/leaders.h"
+#include "runtime/hash.h"
 
 typedef struct {
-  uint64_t visibility;
+  uint64_t visibility, affinity;
   int grid_rank, world_rank, preferred;
 } neighbour;
 
@@ -99,13 +102,26 @@ static void elect(sl_grid *grid, node *here, bool for_gpus) {
   survey->on_gpus = for_gpus;
 }
 
+static void share_out_cores(sl_survey *survey, const node *here, int allowed) {
+  int sharers = 0;
+  for (int r = 0; r < here->size; r++)
+    sharers += here->neighbours[r].affinity == here->neighbours[here->rank].affinity;
+  survey->ranks_here = here->size;
+  survey->my_cores = allowed / (int)sl_max(sharers, 1);
+  survey->cores_if_unbound = (int)sysconf(_SC_NPROCESSORS_ONLN) / here->size;
+}
+
 static void survey_nodes(sl_grid *grid, node *here, bool accept_host, int data_gpu) {
   sl_survey *survey = &grid->survey;
+  cpu_set_t allowed = {0};
+  sched_getaffinity(0, sizeof allowed, &allowed);
   neighbour me = {.visibility = sl_gpu_visibility(),
+                  .affinity = sl_hash(SL_HASH_START, &allowed, sizeof allowed),
                   .grid_rank = grid->rank,
                   .preferred = data_gpu >= 0 ? data_gpu : sl_opened_ordinal(sl_cuda_if_loaded())};
   MPI_Comm_rank(MPI_COMM_WORLD, &me.world_rank);
   MPI_Allgather(&me, sizeof me, MPI_BYTE, here->neighbours, sizeof me, MPI_BYTE, here->comm);
+  share_out_cores(survey, here, CPU_COUNT(&allowed));
   sl_backend_choice choice = grid->settings.backend;
   if (choice != SL_BACKEND_HOST) elect(grid, here, true);
   if (survey->leader_count > 0) return;

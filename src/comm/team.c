@@ -139,7 +139,10 @@ void sl_exchange(sl_team *team, sl_stream stream, sl_message *messages, int coun
     if (messages[i].incoming) team->bytes_received += messages[i].bytes;
     if (messages[i].bytes > 0) messages[kept++] = messages[i];
   }
-  if (kept > 0) team->transport->exchange(team, stream, messages, kept);
+  if (kept == 0) return;
+  sl_span span = sl_open_span(team->device, stream, SL_COMMUNICATING, "exchange");
+  team->transport->exchange(team, stream, messages, kept);
+  sl_close_span(team->device, span);
 }
 
 void sl_team_maximum(sl_team *team, int64_t *values, int64_t count) {

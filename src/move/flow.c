@@ -3,6 +3,8 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+#include "runtime/clock.h"
+
 _Static_assert(2 * SL_BATCHES * SL_BATCH_CHUNKS <= SL_RING_CHUNKS, "the ring holds all the plans");
 
 static sl_team *team_of(const sl_flow *flow) { return flow->holder->team; }
@@ -198,23 +200,51 @@ static bool take_replies(sl_flow *flow) {
   return count > 0;
 }
 
-/* The oldest only: the other holders' replies should not wait behind several copies. */
-static bool take_own_turn(sl_flow *flow) {
+static sl_slot *oldest_own_turn(sl_flow *flow) {
   sl_slot *oldest = NULL;
   for (sl_slot *slot = flow->slots; slot < flow->slots + SL_SLOTS_EACH_WAY; slot++) {
     if (slot->state == SL_SLOT_OWN_TURN && (!oldest || slot->serial < oldest->serial))
       oldest = slot;
   }
-  if (!oldest) return false;
-  sl_carry_out(flow->holder, &oldest->order, ring_of(flow)->slots[oldest->order.slot]);
-  end_order(flow, oldest);
-  return true;
+  return oldest;
 }
 
+static bool take_back_turns(sl_flow *flow) {
+  bool any = false;
+  for (sl_slot *slot = flow->slots; slot < flow->slots + SL_SLOTS_EACH_WAY; slot++) {
+    if (slot->state != SL_SLOT_DELEGATED || !sl_take_back(slot->copier)) continue;
+    end_order(flow, slot);
+    any = true;
+  }
+  return any;
+}
+
+/* It copies one chunk itself at most: the other holders' replies should not wait behind several. */
+static bool take_own_turns(sl_flow *flow) {
+  bool worked = false;
+  for (sl_slot *slot; (slot = oldest_own_turn(flow)); worked = true) {
+    char *packed = ring_of(flow)->slots[slot->order.slot];
+    if ((slot->copier = sl_delegate(flow->holder, &slot->order, packed))) {
+      slot->state = SL_SLOT_DELEGATED;
+      continue;
+    }
+    if (sl_leaves_copies_to_threads(flow->holder) &&
+        !flow->holder->operands[slot->order.operand].device)
+      return true;
+    sl_carry_out(flow->holder, &slot->order, packed);
+    end_order(flow, slot);
+    return true;
+  }
+  return worked;
+}
+
+/* Holders with threads share out the lanes that no other has. */
 static sl_slot *free_slot_for(sl_flow *flow, int holder) {
-  sl_slot *lane = &flow->slots[(int64_t)(holder % SL_LANES) * SL_LANE_SLOTS];
-  for (sl_slot *slot = lane; slot < lane + SL_LANE_SLOTS; slot++) {
-    if (slot->state == SL_SLOT_FREE) return slot;
+  int step = flow->holder->copiers ? team_of(flow)->grid->size : SL_LANES;
+  for (int lane = holder % SL_LANES; lane < SL_LANES; lane += step) {
+    for (int i = lane * SL_LANE_SLOTS; i < (lane + 1) * SL_LANE_SLOTS; i++) {
+      if (flow->slots[i].state == SL_SLOT_FREE) return &flow->slots[i];
+    }
   }
   return NULL;
 }
@@ -257,12 +287,33 @@ static bool fill_slots(sl_flow *flow) {
   return flow->slots_filled > before;
 }
 
+/* A store's slots are taken early, while the result is still being computed. That does not count.
+ */
+static void note_activity(sl_flow *flow) {
+  bool active = flow->busy_slots > (flow->store ? flow->copies_started - flow->copies_ended : 0);
+  if (active == (flow->active_since > 0)) return;
+  const char *phase = sl_phase_names[flow->store ? SL_RETURNING : SL_PLACING];
+  double now = sl_now();
+  if (active) {
+    flow->range = sl_open_range(team_of(flow)->device, phase);
+  } else {
+    sl_close_range(team_of(flow)->device, flow->range);
+    sl_draw_span((sl_track){phase, 0}, phase, flow->active_since, now);
+    flow->seconds += now - flow->active_since;
+  }
+  flow->active_since = active ? now : 0;
+}
+
 bool sl_flow_advance(sl_flow *flow) {
   if (sl_flow_is_idle(flow)) return false;
   bool worked = take_replies(flow);
+  worked |= take_back_turns(flow);
   worked |= end_copies(flow);
   worked |= close_batches(flow);
   while (open_batch(flow)) worked = true;
   worked |= fill_slots(flow);
-  return take_own_turn(flow) || worked;
+  note_activity(flow);
+  worked |= take_own_turns(flow);
+  note_activity(flow);
+  return worked;
 }

@@ -10,7 +10,7 @@
 #include "move/holder.h"
 #include "move/plan.h"
 
-enum { SL_BATCHES = 4, SL_BATCH_CHUNKS = 16, SL_QUEUED_TRANSFERS = 64 };
+enum { SL_BATCHES = 4, SL_BATCH_CHUNKS = 16, SL_QUEUED_TRANSFERS = 128 };
 
 /* One direction's device memory. */
 typedef struct {
@@ -33,13 +33,20 @@ typedef struct {
 } sl_batch;
 
 typedef struct {
-  enum { SL_SLOT_FREE, SL_SLOT_OWN_TURN, SL_SLOT_ORDERED, SL_SLOT_COPYING } state;
+  enum {
+    SL_SLOT_FREE,
+    SL_SLOT_OWN_TURN,
+    SL_SLOT_DELEGATED,
+    SL_SLOT_ORDERED,
+    SL_SLOT_COPYING
+  } state;
   int holder, batch, cell;
   int64_t serial;
   /* Of the batch, which may be gone before the slot is free. */
   sl_ticket ticket;
   sl_device *device;
   sl_event copied;
+  sl_copier *copier;
   MPI_Request order_sent;
   sl_order order;
 } sl_slot;
@@ -61,6 +68,8 @@ typedef struct {
   MPI_Request replies[SL_SLOTS_EACH_WAY];
   int64_t slots_filled;
   int busy_slots;
+  double active_since, seconds; /* While chunks are on their way. */
+  uint64_t range;
 } sl_flow;
 
 /* NULL on failure. */

@@ -6,6 +6,20 @@
 #include "backend/host/host.h"
 #include "backend/modules.h"
 
+/* Starting a thread takes about as long as copying a hundredth of this. */
+#define BYTES_PER_COPIER (INT64_C(8) << 20)
+
+int sl_useful_copiers(const sl_grid *grid, const sl_operand *operands, int count, int cores) {
+  int64_t bytes = 0, tile = grid->settings.tile;
+  for (int i = 0; i < count; i++)
+    bytes += operands[i].gpu < 0 ? sl_local_bytes(operands[i].view) : 0;
+  int64_t by_size = bytes / (tile ? sl_min(BYTES_PER_COPIER, 32 * sl_most_chunk_elements(grid))
+                                  : BYTES_PER_COPIER) -
+                    1;
+  return (int)sl_max(sl_min(sl_min(cores - 1, by_size), SL_MOST_COPIERS / grid->survey.ranks_here),
+                     0);
+}
+
 void sl_holder_open(sl_holder *holder, sl_team *team, const sl_operand *operands, int count,
                     sl_problem *problem) {
   *holder = (sl_holder){.team = team, .buffer = malloc(SL_SLOT_BYTES)};
@@ -21,6 +35,8 @@ void sl_holder_open(sl_holder *holder, sl_team *team, const sl_operand *operands
       device->holder_scratch = sl_allocate(device, SL_SLOT_BYTES + sizeof(sl_chunk));
     *problem = device->problem;
   }
+  holder->copiers =
+      sl_start_copiers(sl_useful_copiers(team->grid, operands, count, team->grid->survey.my_cores));
 }
 
 void sl_holder_close(sl_holder *holder, sl_problem *problem) {
@@ -28,6 +44,7 @@ void sl_holder_close(sl_holder *holder, sl_problem *problem) {
     const sl_device *device = holder->operands[i].device;
     if (device) sl_device_is_ok(device, problem);
   }
+  sl_stop_copiers(holder->copiers);
   free(holder->buffer);
 }
 
@@ -47,19 +64,29 @@ static void shuffle_on_device(sl_device *device, sl_task task, int64_t bytes) {
   sl_finish(device, SL_HOLDER);
 }
 
-void sl_carry_out(sl_holder *holder, const sl_order *order, char *packed) {
+static sl_task task_of(const sl_holder *holder, const sl_order *order, char *packed) {
   sl_block array = sl_local(holder->operands[order->operand].view);
-  sl_task task = {.kernel = SL_SHUFFLE,
-                  .a = array,
-                  .c = {.type = array.type},
-                  .alpha = SL_ONE,
-                  .band = order->band,
-                  .shuffle = {.chunks = &order->chunk,
-                              .count = 1,
-                              .packed = packed,
-                              .typical_bytes = SL_SLOT_BYTES,
-                              .from = order->store ? SL_PACKED : SL_HELD,
-                              .to = order->store ? SL_HELD : SL_PACKED}};
+  return (sl_task){.kernel = SL_SHUFFLE,
+                   .a = array,
+                   .c = {.type = array.type},
+                   .alpha = SL_ONE,
+                   .band = order->band,
+                   .shuffle = {.chunks = &order->chunk,
+                               .count = 1,
+                               .packed = packed,
+                               .typical_bytes = SL_SLOT_BYTES,
+                               .from = order->store ? SL_PACKED : SL_HELD,
+                               .to = order->store ? SL_HELD : SL_PACKED}};
+}
+
+sl_copier *sl_delegate(sl_holder *holder, const sl_order *order, char *packed) {
+  if (!holder->copiers || holder->operands[order->operand].device) return NULL;
+  sl_task task = task_of(holder, order, packed);
+  return sl_hand_over(holder->copiers, &task);
+}
+
+void sl_carry_out(sl_holder *holder, const sl_order *order, char *packed) {
+  sl_task task = task_of(holder, order, packed);
   sl_device *device = holder->operands[order->operand].device;
   atomic_thread_fence(memory_order_seq_cst); /* MPI's messages need not order other memory. */
   if (device) {
@@ -70,12 +97,26 @@ void sl_carry_out(sl_holder *holder, const sl_order *order, char *packed) {
   atomic_thread_fence(memory_order_seq_cst);
 }
 
+static bool reply_for_copiers(sl_holder *holder) {
+  int before = holder->owed_count;
+  for (int i = before - 1; i >= 0; i--) {
+    if (!sl_take_back(holder->owed[i].copier)) continue;
+    MPI_Send(NULL, 0, MPI_BYTE, holder->owed[i].leader, holder->owed[i].slot,
+             holder->team->grid->comm);
+    holder->owed[i] = holder->owed[--holder->owed_count];
+  }
+  return holder->owed_count < before;
+}
+
 bool sl_serve_order(sl_holder *holder) {
+  bool replied = reply_for_copiers(holder);
+  if (sl_leaves_copies_to_threads(holder) && holder->owed_count == sl_copier_count(holder->copiers))
+    return true;
   MPI_Comm comm = holder->team->grid->comm;
   MPI_Status status;
   int arrived;
   MPI_Iprobe(MPI_ANY_SOURCE, SL_ORDER_TAG, comm, &arrived, &status);
-  if (!arrived) return false;
+  if (!arrived) return replied;
   /* These calls cannot block for long: the leader posted its side before it sent the order. */
   sl_order order;
   int leader = status.MPI_SOURCE;
@@ -83,6 +124,11 @@ bool sl_serve_order(sl_holder *holder) {
   int bytes = order.in_ring ? 0 : (int)sl_order_bytes(holder, &order);
   char *packed =
       order.in_ring ? holder->team->rings[order.member]->slots[order.slot] : holder->buffer;
+  sl_copier *copier = order.in_ring ? sl_delegate(holder, &order, packed) : NULL;
+  if (copier) {
+    holder->owed[holder->owed_count++] = (__typeof__(*holder->owed)){copier, leader, order.slot};
+    return true;
+  }
   bool chunk_comes = order.store && !order.in_ring;
   if (chunk_comes) MPI_Recv(packed, bytes, MPI_BYTE, leader, order.slot, comm, MPI_STATUS_IGNORE);
   sl_carry_out(holder, &order, packed);

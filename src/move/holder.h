@@ -1,6 +1,7 @@
 /* The side of the mover that has the caller's arrays, and does as it is told. */
 #pragma once
 
+#include "move/copiers.h"
 #include "move/mover.h"
 
 /* An order goes under SL_ORDER_TAG. Its reply, or the chunk itself, under the slot's number. */
@@ -13,6 +14,8 @@ typedef struct {
   sl_chunk chunk;
 } sl_order;
 
+enum { SL_MOST_COPIERS = 12 }; /* On a node. They fill the bus. */
+
 typedef struct {
   sl_team *team;
   struct {
@@ -20,6 +23,12 @@ typedef struct {
     sl_device *device; /* Only for a device array. */
   } operands[SL_MAX_OPERANDS];
   char *buffer; /* For chunks that go through MPI. */
+  sl_copiers *copiers;
+  struct {
+    sl_copier *copier;
+    int leader, slot;
+  } owed[SL_MOST_COPIERS]; /* The replies to orders that copiers have. */
+  int owed_count;
 } sl_holder;
 
 void sl_holder_open(sl_holder *holder, sl_team *team, const sl_operand *operands, int count,
@@ -29,5 +38,11 @@ void sl_holder_close(sl_holder *holder, sl_problem *problem);
 int64_t sl_order_bytes(const sl_holder *holder, const sl_order *order);
 /* Copies the chunk between this rank's array and `packed`. */
 void sl_carry_out(sl_holder *holder, const sl_order *order, char *packed);
+/* Has a thread do that, or returns NULL. */
+sl_copier *sl_delegate(sl_holder *holder, const sl_order *order, char *packed);
+/* With that many, they gain more from a rank that keeps them busy than from one that copies too. */
+static inline bool sl_leaves_copies_to_threads(const sl_holder *holder) {
+  return sl_copier_count(holder->copiers) >= 4;
+}
 /* Carries out one order from another rank, if there is one. */
 bool sl_serve_order(sl_holder *holder);

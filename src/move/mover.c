@@ -83,8 +83,10 @@ void sl_drain(sl_mover *mover) {
   }
 }
 
-int64_t sl_bytes_fetched(const sl_mover *mover) {
-  return mover->fetches ? mover->fetches->bytes : 0;
+static sl_traffic traffic_of(const sl_flow *flow) {
+  return flow ? (sl_traffic){flow->bytes, flow->seconds} : (sl_traffic){0};
 }
 
-int64_t sl_bytes_stored(const sl_mover *mover) { return mover->stores ? mover->stores->bytes : 0; }
+sl_traffic sl_fetched(const sl_mover *mover) { return traffic_of(mover->fetches); }
+sl_traffic sl_stored(const sl_mover *mover) { return traffic_of(mover->stores); }
+int sl_copy_threads(const sl_mover *mover) { return sl_copier_count(mover->holder.copiers); }

@@ -30,6 +30,9 @@ static inline int64_t sl_most_chunk_elements(const sl_grid *grid) {
   return tile ? sl_max(tile * tile, 256) : SL_FAR;
 }
 
+/* The copy threads that this rank would start for a call, if it had that many cores. */
+int sl_useful_copiers(const sl_grid *grid, const sl_operand *operands, int count, int cores);
+
 typedef struct sl_mover sl_mover;
 typedef int64_t sl_ticket;
 
@@ -56,5 +59,11 @@ void sl_await_store(sl_mover *mover, sl_ticket store);
 /* Waits for all transfers to end. */
 void sl_drain(sl_mover *mover);
 
-int64_t sl_bytes_fetched(const sl_mover *mover);
-int64_t sl_bytes_stored(const sl_mover *mover);
+typedef struct {
+  int64_t bytes;
+  double seconds;
+} sl_traffic;
+
+sl_traffic sl_fetched(const sl_mover *mover);
+sl_traffic sl_stored(const sl_mover *mover);
+int sl_copy_threads(const sl_mover *mover);

@@ -2,10 +2,12 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <limits.h>
+
 #include <locale.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "runtime/settings.h"
@@ -29,56 +31,40 @@ static const struct {
     [SL_INVALID] = {"invalid", "an argument is invalid"},
 };
 
+static const char *const advice[SL_ADVICE_COUNT] = {
+    [SL_UNBIND] =
+        "the ranks are bound to few cores, so few threads feed the GPU. Try mpirun --bind-to none.",
+    [SL_RAISE_LIMIT] = "SCALIFT_MEMORY does not hold the operands. Raise it, or unset it.",
+    [SL_UNSET_TILE] = "SCALIFT_TILE is too small for a GPU. Unset it.",
+    [SL_USE_NCCL] = "the GPUs spend long on messages through the host. Try SCALIFT_TRANSPORT=nccl.",
+    [SL_KEEP_ON_GPU] =
+        "most of the time goes to the bus. Arrays that stay on the GPU would save it.",
+};
+
 static struct {
   sl_report_form form;
-  char path[2 * PATH_MAX];
-  int world_rank, max_team, max_gpus;
-  const char *backend, *transport;
-  int64_t peak_bytes;
-  sl_problem latest[SL_REASON_COUNT];
-  sl_tally *tallies; /* In alphabetical order. */
+  sl_path path;
+  int world_rank;
 } report;
 
-sl_tally *sl_tally_of(const char *routine) {
-  static sl_tally pool[512]; /* Several times the number of routines, so counting never fails. */
-  static int used;
-  sl_tally **link = &report.tallies;
-  while (*link && strcmp((*link)->routine, routine) < 0) link = &(*link)->next;
-  if (*link && strcmp((*link)->routine, routine) == 0) return *link;
-  sl_tally *tally = &pool[used++];
-  snprintf(tally->routine, sizeof tally->routine, "%s", routine);
-  tally->next = *link;
-  return *link = tally;
+/* Since the process started. */
+static double run_seconds(void) {
+  char line[1024] = "";
+  FILE *figures = fopen("/proc/self/stat", "re");
+  if (!figures) return 0;
+  const char *field =
+      fgets(line, sizeof line, figures) ? strrchr(line, ')') : NULL; /* The name ends the second. */
+  fclose(figures);
+  for (int number = 2; field && number < 22; number++) field = strchr(field + 1, ' ');
+  struct timespec now;
+  clock_gettime(CLOCK_BOOTTIME, &now);
+  return field ? (double)now.tv_sec + 1e-9 * (double)now.tv_nsec -
+                     strtod(field, NULL) / (double)sysconf(_SC_CLK_TCK)
+               : 0;
 }
 
-int64_t sl_served_count(const char *routine) {
-  for (const sl_tally *tally = report.tallies; tally; tally = tally->next) {
-    if (strcmp(tally->routine, routine) == 0) return tally->served;
-  }
-  return 0;
-}
-
-void sl_count_served(sl_tally *tally, const sl_usage *usage) {
-  tally->served++;
-  tally->in_blocks += usage->in_blocks;
-  tally->seconds += usage->seconds;
-  tally->flops += usage->flops;
-  tally->bytes_placed += usage->bytes_placed;
-  tally->bytes_returned += usage->bytes_returned;
-  tally->bytes_received += usage->bytes_received;
-  /* Host arrays are moved on the host, whichever back end computes. */
-  if (usage->backend && (!report.backend || usage->team > 0 || strcmp(usage->backend, "host") != 0))
-    report.backend = usage->backend;
-  if (usage->transport) report.transport = usage->transport;
-  if (usage->team > report.max_team) report.max_team = usage->team;
-  if (usage->team > report.max_gpus) report.max_gpus = usage->team;
-  if (usage->gpus > report.max_gpus) report.max_gpus = usage->gpus;
-  if (usage->peak_bytes > report.peak_bytes) report.peak_bytes = usage->peak_bytes;
-}
-
-void sl_count_forwarded(sl_tally *tally, const sl_problem *why) {
-  tally->forwarded[why->reason]++;
-  if (why->text[0]) report.latest[why->reason] = *why;
+static double giga_rate(double count, double seconds) {
+  return seconds > 0 ? count / seconds / 1e9 : 0;
 }
 
 static int64_t call_count(const sl_tally *tally) {
@@ -89,27 +75,66 @@ static int64_t call_count(const sl_tally *tally) {
 
 static const char *or_none(const char *name) { return name ? name : "none"; }
 
+static void write_calls(FILE *out) {
+  fprintf(out, "  %-14s %8s %8s %13s %10s %10s %10s %12s\n", "routine", "calls", "served", "sizes",
+          "seconds", "GFLOP/s", "peak MiB", "forwarded s");
+  for (const sl_tally *t = sl_all_tallies()->tallies; t; t = t->next) {
+    char sizes[48];
+    snprintf(sizes, sizeof sizes, t->smallest < t->largest ? "%" PRId64 "-%" PRId64 : "%" PRId64,
+             t->smallest, t->largest);
+    fprintf(out, "  %-14s %8" PRId64 " %8" PRId64 " %13s %10.3f %10.1f %10.1f %12.3f\n", t->routine,
+            call_count(t), t->served, sizes, t->used.seconds,
+            giga_rate(t->used.flops, t->used.seconds), (double)t->used.peak_bytes / 0x1p20,
+            t->forwarded_seconds);
+  }
+}
+
+static void write_phases(FILE *out) {
+  fprintf(out, "  %-14s %10s %7s %12s %9s %16s %7s %12s %7s\n", "overlapping", "placing s", "GB/s",
+          "computing s", "GFLOP/s", "communicating s", "GB/s", "returning s", "GB/s");
+  for (const sl_tally *t = sl_all_tallies()->tallies; t; t = t->next) {
+    const sl_usage *u = &t->used;
+    const double *s = u->phase_seconds;
+    if (s[SL_PLACING] + s[SL_COMPUTING] + s[SL_RETURNING] == 0) continue;
+    fprintf(out, "  %-14s %10.3f %7.1f %12.3f %9.1f %16.3f %7.1f %12.3f %7.1f\n", t->routine,
+            s[SL_PLACING], giga_rate((double)u->bytes_placed, s[SL_PLACING]), s[SL_COMPUTING],
+            giga_rate(u->flops, s[SL_COMPUTING]), s[SL_COMMUNICATING],
+            giga_rate((double)u->bytes_received, s[SL_COMMUNICATING]), s[SL_RETURNING],
+            giga_rate((double)u->bytes_returned, s[SL_RETURNING]));
+  }
+}
+
+static void write_remarks(FILE *out, const sl_tally *t) {
+  if (t->used.in_blocks)
+    fprintf(out, "  %s: %" PRId64 " served in blocks\n", t->routine, t->used.in_blocks);
+  for (int reason = SL_NEVER; reason < SL_REASON_COUNT; reason++) {
+    if (!t->forwarded[reason]) continue;
+    const char *detail = sl_all_tallies()->latest[reason].text;
+    fprintf(out, "  %s: %" PRId64 " forwarded: %s%s%s\n", t->routine, t->forwarded[reason],
+            reasons[reason].meaning, *detail ? ": " : "", detail);
+  }
+  for (int i = 0; i < SL_ADVICE_COUNT; i++) {
+    if (t->used.advice >> i & 1) fprintf(out, "  %s: advice: %s\n", t->routine, advice[i]);
+  }
+}
+
 static void write_table(FILE *out) {
+  const sl_usage *all = &sl_all_tallies()->used;
   fprintf(out, "Scalift report, rank %d: back end %s, largest team %d, peak memory %.1f MiB\n",
-          report.world_rank, or_none(report.backend), report.max_team,
-          (double)report.peak_bytes / 0x1p20);
-  fprintf(out, "  %-14s %8s %8s %10s %10s %10s %12s\n", "routine", "calls", "served", "seconds",
-          "GFLOP/s", "GB moved", "forwarded s");
-  for (const sl_tally *t = report.tallies; t; t = t->next) {
-    fprintf(out, "  %-14s %8" PRId64 " %8" PRId64 " %10.3f %10.1f %10.3f %12.3f\n", t->routine,
-            call_count(t), t->served, t->seconds, t->seconds > 0 ? t->flops / t->seconds / 1e9 : 0,
-            (double)(t->bytes_placed + t->bytes_returned) / 1e9, t->forwarded_seconds);
+          report.world_rank, or_none(all->backend), all->team, (double)all->peak_bytes / 0x1p20);
+  write_calls(out);
+  if (all->phase_seconds[SL_PLACING] + all->phase_seconds[SL_COMPUTING] > 0) write_phases(out);
+  double missed = 0, forecast = 0, run = run_seconds();
+  for (const sl_tally *t = sl_all_tallies()->tallies; t; t = t->next) {
+    write_remarks(out, t);
+    missed += t->missed_seconds;
+    forecast += t->missed_forecast;
   }
-  for (const sl_tally *t = report.tallies; t; t = t->next) {
-    if (t->in_blocks)
-      fprintf(out, "  %s: %" PRId64 " served in blocks\n", t->routine, t->in_blocks);
-    for (int reason = SL_NEVER; reason < SL_REASON_COUNT; reason++) {
-      if (!t->forwarded[reason]) continue;
-      const char *detail = report.latest[reason].text;
-      fprintf(out, "  %s: %" PRId64 " forwarded: %s%s%s\n", t->routine, t->forwarded[reason],
-              reasons[reason].meaning, *detail ? ": " : "", detail);
-    }
-  }
+  if (missed == 0 || run == 0) return;
+  fprintf(out,
+          "  A GPU could take over %.2f s of this run's %.2f s (%.0f%%). The forecast for those "
+          "calls is %.2f s.\n",
+          missed, run, 100 * missed / run, forecast);
 }
 
 /* Bytes outside ASCII are escaped one by one, since a path in a message need not be UTF-8. */
@@ -122,36 +147,61 @@ static void write_json_string(FILE *out, const char *text) {
   fputc('"', out);
 }
 
-static void write_json_tally(FILE *out, const sl_tally *t) {
+static void write_json_usage(FILE *out, const sl_usage *u) {
+  fprintf(out, "\"in_blocks\": %" PRId64 ", \"seconds\": %.6f, \"flops\": %.0f,\n      ",
+          u->in_blocks, u->seconds, u->flops);
+  for (int i = 0; i < SL_PHASE_COUNT; i++)
+    fprintf(out, "\"%s_seconds\": %.6f,%s", sl_phase_names[i], u->phase_seconds[i],
+            i % 2 ? "\n      " : " ");
   fprintf(out,
-          "    \"%s\": {\"calls\": %" PRId64 ", \"served\": %" PRId64 ", \"in_blocks\": %" PRId64
-          ", \"seconds\": %.6f, \"flops\": %.0f,\n      \"bytes_placed\": %" PRId64
-          ", \"bytes_returned\": %" PRId64 ", \"bytes_received\": %" PRId64
-          ",\n      \"forwarded_seconds\": %.6f, \"forwarded\": {",
-          t->routine, call_count(t), t->served, t->in_blocks, t->seconds, t->flops, t->bytes_placed,
-          t->bytes_returned, t->bytes_received, t->forwarded_seconds);
-  const char *separator = "";
-  for (int reason = SL_NEVER; reason < SL_REASON_COUNT; reason++) {
-    if (!t->forwarded[reason]) continue;
-    fprintf(out, "%s\"%s\": %" PRId64, separator, reasons[reason].key, t->forwarded[reason]);
-    separator = ", ";
+          "\"bytes_placed\": %" PRId64 ", \"bytes_returned\": %" PRId64
+          ", \"bytes_received\": %" PRId64 ",\n      \"peak_bytes\": %" PRId64
+          ", \"copy_threads\": %d, \"advice\": [",
+          u->bytes_placed, u->bytes_returned, u->bytes_received, u->peak_bytes, u->copy_threads);
+  for (int i = 0, written = 0; i < SL_ADVICE_COUNT; i++) {
+    if (u->advice >> i & 1) fprintf(out, "%s\"%s\"", written++ ? ", " : "", advice[i]);
+  }
+  fputs("],\n", out);
+}
+
+static void write_json_tally(FILE *out, const sl_tally *t) {
+  fprintf(out, "    \"%s\": {\"calls\": %" PRId64 ", \"served\": %" PRId64 ", ", t->routine,
+          call_count(t), t->served);
+  write_json_usage(out, &t->used);
+  fprintf(out, "      \"smallest\": %" PRId64 ", \"largest\": %" PRId64 ", \"sizes\": {",
+          t->smallest, t->largest);
+  for (int i = 0, written = 0; i < SL_SIZE_CLASSES; i++) {
+    if (t->sizes[i])
+      fprintf(out, "%s\"%" PRIu64 "\": %" PRId64, written++ ? ", " : "", UINT64_C(1) << i,
+              t->sizes[i]);
+  }
+  fprintf(out,
+          "},\n      \"forwarded_seconds\": %.6f, \"missed_seconds\": %.6f, \"missed_forecast\": "
+          "%.6f,\n      \"forwarded\": {",
+          t->forwarded_seconds, t->missed_seconds, t->missed_forecast);
+  for (int reason = SL_NEVER, written = 0; reason < SL_REASON_COUNT; reason++) {
+    if (t->forwarded[reason])
+      fprintf(out, "%s\"%s\": %" PRId64, written++ ? ", " : "", reasons[reason].key,
+              t->forwarded[reason]);
   }
   fprintf(out, "}}%s\n", t->next ? "," : "");
 }
 
 static void write_json(FILE *out) {
+  const sl_totals *totals = sl_all_tallies();
+  const sl_usage *all = &totals->used;
   fprintf(out,
           "{\n  \"backend\": \"%s\", \"transport\": \"%s\", \"max_team\": %d, \"max_gpus\": %d,\n"
-          "  \"peak_bytes\": %" PRId64 ",\n  \"routines\": {\n",
-          or_none(report.backend), or_none(report.transport), report.max_team, report.max_gpus,
-          report.peak_bytes);
-  for (const sl_tally *t = report.tallies; t; t = t->next) write_json_tally(out, t);
+          "  \"peak_bytes\": %" PRId64 ", \"run_seconds\": %.2f,\n  \"routines\": {\n",
+          or_none(all->backend), or_none(all->transport), all->team, all->gpus, all->peak_bytes,
+          run_seconds());
+  for (const sl_tally *t = totals->tallies; t; t = t->next) write_json_tally(out, t);
   fputs("  },\n  \"details\": {", out);
   const char *separator = "";
   for (int reason = SL_NEVER; reason < SL_REASON_COUNT; reason++) {
-    if (sl_ok(&report.latest[reason])) continue;
+    if (sl_ok(&totals->latest[reason])) continue;
     fprintf(out, "%s\"%s\": ", separator, reasons[reason].key);
-    write_json_string(out, report.latest[reason].text);
+    write_json_string(out, totals->latest[reason].text);
     separator = ", ";
   }
   fputs("}\n}\n", out);
@@ -170,20 +220,14 @@ bool sl_write_report_to(const char *path, sl_problem *problem) {
 }
 
 void sl_prepare_report(int world_rank) {
-  const char *path = NULL;
   report.world_rank = world_rank;
-  report.form = sl_read_report_setting(&path);
-  if (report.form != SL_REPORT_JSON) return;
-  char folder[PATH_MAX] = "", suffix[16] = "";
-  bool relative = path[0] != '/' && getcwd(folder, sizeof folder);
-  if (world_rank != 0) snprintf(suffix, sizeof suffix, ".%d", world_rank);
-  snprintf(report.path, sizeof report.path, "%s%s%s%s", folder, relative ? "/" : "", path, suffix);
+  report.form = sl_read_report_setting(world_rank, &report.path);
 }
 
 void sl_write_report(void) {
   if (report.form == SL_REPORT_NONE) return;
   sl_problem problem = {0};
-  if (report.form == SL_REPORT_JSON && sl_write_report_to(report.path, &problem)) return;
+  if (report.form == SL_REPORT_JSON && sl_write_report_to(report.path.text, &problem)) return;
   if (!sl_ok(&problem)) sl_warn("SCALIFT_REPORT: %s. The table follows.", problem.text);
   sl_write_report_to(NULL, &problem);
 }

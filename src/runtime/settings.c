@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { NONSENSE = -1 };
 
@@ -147,15 +148,39 @@ void sl_show_setting(sl_settings settings, const char *name, char *text, size_t 
   }
 }
 
-sl_report_form sl_read_report_setting(const char **path) {
-  static variable report = {.name = "SCALIFT_REPORT",
-                            .accepts = "0, 1 for a table, or the path of a JSON file"};
+typedef enum { NO, YES, A_PATH } answer;
+
+static answer read_output(variable *setting) {
   static const char *const no[] = {"", "0", "no", "off", "false", NULL};
   static const char *const yes[] = {"1", "yes", "on", "true", NULL};
-  word value = word_of(getenv(report.name));
-  if (position_in(no, value.text) >= 0) return SL_REPORT_NONE;
-  if (position_in(yes, value.text) >= 0) return SL_REPORT_TABLE;
-  if (strspn(value.text, "-0123456789") == strlen(value.text)) return reject(&report);
-  *path = getenv(report.name);
-  return SL_REPORT_JSON;
+  word value = word_of(getenv(setting->name));
+  if (position_in(no, value.text) >= 0) return NO;
+  if (position_in(yes, value.text) >= 0) return YES;
+  return strspn(value.text, "-0123456789") == strlen(value.text) ? reject(setting) : A_PATH;
+}
+
+static void complete(const char *given, int world_rank, sl_path *path) {
+  char folder[PATH_MAX] = "", suffix[16] = "";
+  bool relative = given[0] != '/' && getcwd(folder, sizeof folder);
+  if (world_rank != 0) snprintf(suffix, sizeof suffix, ".%d", world_rank);
+  snprintf(path->text, sizeof path->text, "%s%s%s%s", folder, relative ? "/" : "", given, suffix);
+}
+
+sl_report_form sl_read_report_setting(int world_rank, sl_path *path) {
+  static variable report = {.name = "SCALIFT_REPORT",
+                            .accepts = "0, 1 for a table, or the path of a JSON file"};
+  answer given = read_output(&report);
+  if (given == A_PATH) complete(getenv(report.name) ?: "", world_rank, path);
+  return given == A_PATH ? SL_REPORT_JSON : given == YES ? SL_REPORT_TABLE : SL_REPORT_NONE;
+}
+
+bool sl_read_timeline_setting(int world_rank, sl_path *path) {
+  static variable timeline = {
+      .name = "SCALIFT_TIMELINE",
+      .accepts = "0, 1 for scalift-timeline.json, or the path of a JSON file"};
+  answer given = read_output(&timeline);
+  if (given != NO)
+    complete(given == A_PATH ? getenv(timeline.name) ?: "" : "scalift-timeline.json", world_rank,
+             path);
+  return given != NO;
 }

@@ -1,6 +1,7 @@
 /* The SCALIFT_* variables. */
 #pragma once
 
+#include <limits.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -31,5 +32,11 @@ void sl_show_setting(sl_settings settings, const char *name, char *text, size_t 
 
 typedef enum { SL_REPORT_NONE, SL_REPORT_TABLE, SL_REPORT_JSON } sl_report_form;
 
-/* For JSON, `path` is set to the file's name as given. */
-sl_report_form sl_read_report_setting(const char **path);
+typedef struct {
+  char text[2 * PATH_MAX];
+} sl_path;
+
+/* These make the path absolute, since the program may change its folder. Ranks other than 0 append
+ * their number. */
+sl_report_form sl_read_report_setting(int world_rank, sl_path *path);
+bool sl_read_timeline_setting(int world_rank, sl_path *path);

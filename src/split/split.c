@@ -3,8 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Products of this depth reach the GPU's rate. */
-enum { LARGEST_TILE = 1024 };
+/* Half this depth reaches the GPU's rate, but a panel of rows then has runs too short to copy
+ * quickly. */
+enum { LARGEST_TILE = 2048 };
 
 static bool add_lone_worker(sl_split *split, int index, sl_problem *problem) {
   sl_team *team = split->team;

@@ -132,6 +132,7 @@ both_netlib_complex_eigensolvers() { netlib_eigensolvers c z; }
 netlib_orthogonal() {
   cp "$netlib"/{LS,SVD}.dat . || skip "netlib's testers are not installed"
   sed "s/^6\(.*number of factorizations\)/2\1/; s/^'QR' 'QL'/'QR'/" "$netlib/QR.dat" >QR.dat
+  (($1 == 1)) || sed -i 's/^2\(.*number of NB\)/1\1/' LS.dat # A team takes much longer.
   for type in s d c z; do
     netlib_run 4 "x${type}qr"
     expect_netlib_passes

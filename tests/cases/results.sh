@@ -7,6 +7,15 @@ both_random_layouts_in_small_tiles() {
   SCALIFT_TILE=7 SCALIFT_TEST_STREAM_SEED=1 tester 4 --random 100 --seed 1000
 }
 
+# Small tiles give these many slabs, and one or two ranks give them threads.
+both_transfers_overlap_the_compute() {
+  for size in 1 2; do
+    SCALIFT_TILE=$((size + 2)) SCALIFT_TEST_STREAM_SEED=$size \
+      tester $size --routine gemm,symm,syrk,her2k,trsm,getrf,gesv,posv,gels --random "$(by_backend 40 12)" --n 130 --seed "${size}00"
+    expect_report "$cores < 2 * $size or .routines.pdgemm.copy_threads > 0"
+  done
+}
+
 both_real_block_sizes() {
   tester 4 --type d --n 150 --nb 1,24,32,64,70,75 --options NN,LLNN,N,U
 }

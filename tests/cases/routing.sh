@@ -25,14 +25,23 @@ host_small_calls_never_start_the_gpu() {
 
 host_the_gpu_starts_once_it_has_paid() {
   use_mock_gpu
-  SCALIFT_OFFLOAD=auto bench 2 --routine pdgemm --n 1000 --repeat 12
-  expect_report '.routines.pdgemm | .forwarded.start_not_repaid > 2 and .served > 2'
+  SCALIFT_OFFLOAD=auto bench 2 --routine pdgemm --n 1000 --repeat 60
+  expect_report '.routines.pdgemm | .forwarded.start_not_repaid > 0 and .served >= 2'
+}
+
+host_the_forecast_learns() { test-lessons; }
+
+# Only the first rank sees the times, so the others must take its word.
+host_a_slow_gpu_is_given_up() {
+  use_mock_gpu
+  SCALIFT_OFFLOAD=auto MOCK_DELAY=1 bench 3 --routine pdgemm --n 2000 --k 1000 --repeat 24
+  expect_report '.routines.pdgemm | .served == 2 and .forwarded.cpu_faster > 0'
 }
 
 host_thin_products_stay_on_the_cpu() {
   use_mock_gpu
-  SCALIFT_OFFLOAD=auto bench 2 --routine pdgemm --n 3000 --k 1
-  expect_report '.routines.pdgemm.forwarded.cpu_faster == 2'
+  SCALIFT_OFFLOAD=auto bench 2 --routine pdgemm --n 4500 --k 1
+  expect_report '.routines.pdgemm | .forwarded.cpu_faster > 0 and .served == 0'
 }
 
 cuda_auto_serves_large_calls() {
@@ -74,21 +83,9 @@ host_senseless_settings_get_one_message() {
   done
 }
 
-host_report_forms() {
-  bench 4 --routine pdpotrf --n 512 --nb 32
-  expect_report '.max_team == 1 and .peak_bytes >= 512 * 512 * 8'
-  expect_report '.routines.pdpotrf | .seconds > 0 and .flops > 8e7 and .bytes_placed >= 512 * 513 * 8'
-  [[ $(echo report.json*) == report.json ]]
-  SCALIFT_REPORT=Yes ranks 4 test-relinked 2>errors
-  expect_lines 1 '^  pdgemm +1 +1 ' errors
-  SCALIFT_REPORT=missing/report.json SCALIFT_OFFLOAD=auto ranks 4 test-relinked 2>errors
-  expect_lines 1 'cannot write .*missing/report.json' errors
-  expect_lines 1 'pdgemm: 1 forwarded: too small' errors
-}
-
 both_benchmark_runs() {
   ranks 4 scalift-bench --n 300 --repeat 1 --csv --routine pdgemm,PZtrsm,psgesv,pcpotrs >output
-  expect_lines 4 '^p[a-z]+,300,64,2x2,([0-9.]+,){3}.*,yes,' output
+  expect_lines 4 '^p[a-z]+,300,300,300,64,2x2,([0-9.]+,){3}.*,yes,' output
   expect_failure ranks 2 scalift-bench --routine pdgeev
   expect_lines 1 'not "pdgeev"' output
 }

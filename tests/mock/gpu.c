@@ -2,6 +2,7 @@
  *
  *   CUDA_VISIBLE_DEVICES  the GPUs, a digit each
  *   MOCK_RATE             their flops per second
+ *   MOCK_DELAY            seconds that each product takes on top
  *   MOCK_FAIL_AT          the product that fails, from 1
  *   MOCK_DIVERGES         if set, the eigensolver says that it failed
  *   MOCK_DISORDERS        if set, it swaps two pairs of a double precision problem
@@ -13,6 +14,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <unistd.h>
 
 #include "backend/host/host.h"
 #include "faults.h"
@@ -116,6 +118,8 @@ static const char *submit(sl_context *context, sl_stream stream, const sl_task *
   static long products;
   if (task->kernel == SL_GEMM && ++products == strtol(getenv("MOCK_FAIL_AT") ?: "0", NULL, 10))
     return refusal;
+  if (task->kernel == SL_GEMM && getenv("MOCK_DELAY"))
+    usleep((useconds_t)(1e6 * strtod(getenv("MOCK_DELAY") ?: "", NULL)));
   if (mock_fails(stream == SL_PACK || stream == SL_DOWNLOAD ? ANYTHING : COMPUTE)) return refusal;
   const char *cause = sl_host_backend.submit(context, stream, task);
   if (task->kernel == SL_GESVD) spoil_svd(task);

@@ -117,7 +117,8 @@ static const char *compare(const problem *ours, const problem *theirs, double *d
   if (ours->routine->factored_by && !(residual_of(theirs) <= MOST_RESIDUAL)) {
     return "the reference cannot solve with Scalift's factors";
   }
-  if (ours->ambiguous) return NULL;
+  /* In an array of one row, the reference's LQ gives some ranks another TAU. */
+  if (ours->ambiguous || (takes(ours->routine, 'u') && ours->operands[0].desc[2] == 1)) return NULL;
   bool pivots_differ = false;
   for (int i = 0; i < ours->operands[0].local_rows && writes_pivots(ours); i++) {
     pivots_differ |= owns_pivot(ours, i) && ours->ipiv[i] != theirs->ipiv[i];

@@ -19,6 +19,7 @@ struct sl_context {
     cudaEvent_t events[SL_EVENTS_PER_STREAM];
     uint64_t recorded;
   } streams[SL_STREAM_COUNT];
+  cudaEvent_t stamps[SL_STAMPS]; /* Made on first use. */
   cublasHandle_t blas[SL_UPDATE + 1];
   cusolverDnHandle_t solver; /* On SL_PANEL. */
   void *solver_host_work;

@@ -1,4 +1,5 @@
 /* Devices, memory, streams and events on the CUDA runtime. */
+#include <nvtx3/nvToolsExt.h>
 #include <stdlib.h>
 
 #include "backend/cuda/context.h"
@@ -50,8 +51,10 @@ static cudaError_t create_streams(sl_context *context) {
   int low, high;
   cudaError_t error = cudaDeviceGetStreamPriorityRange(&low, &high);
   for (int s = 0; s < SL_STREAM_COUNT && !error; s++) {
-    error = cudaStreamCreateWithPriority(&context->streams[s].stream, cudaStreamNonBlocking,
-                                         s == SL_UPDATE ? low : high);
+    /* The ring must not wait behind a long kernel on either compute stream. */
+    int priority = s == SL_UPDATE ? low : s == SL_PANEL ? (low + high) / 2 : high;
+    error =
+        cudaStreamCreateWithPriority(&context->streams[s].stream, cudaStreamNonBlocking, priority);
     for (int e = 0; e < SL_EVENTS_PER_STREAM && !error; e++) {
       error = cudaEventCreateWithFlags(&context->streams[s].events[e], cudaEventDisableTiming);
     }
@@ -177,6 +180,20 @@ static void *native_stream(sl_context *context, sl_stream stream) {
   return context->streams[stream].stream;
 }
 
+static void stamp(sl_context *context, sl_stream stream, int number) {
+  cudaEvent_t *event = &context->stamps[number];
+  ON(context, (*event ? cudaSuccess : cudaEventCreate(event))
+                  ?: cudaEventRecord(*event, context->streams[stream].stream));
+}
+
+static bool read_stamp(sl_context *context, int number, double *seconds) {
+  float milliseconds = 0;
+  bool known = !ON(
+      context, cudaEventElapsedTime(&milliseconds, context->stamps[0], context->stamps[number]));
+  *seconds = 1e-3 * milliseconds;
+  return known;
+}
+
 const sl_backend scalift_cuda_backend = {
     .name = "cuda",
     .list = list,
@@ -193,4 +210,8 @@ const sl_backend scalift_cuda_backend = {
     .query = query,
     .synchronize = synchronize,
     .native_stream = native_stream,
+    .stamp = stamp,
+    .read_stamp = read_stamp,
+    .open_range = nvtxRangeStartA,
+    .close_range = nvtxRangeEnd,
 };

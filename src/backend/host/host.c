@@ -5,11 +5,13 @@
 
 #include "backend/host/kernels.h"
 #include "backend/host/queue.h"
+#include "runtime/clock.h"
 
 static const char out_of_memory[] = "out of host memory";
 
 struct sl_context {
   sl_queues *queues; /* NULL, unless in the test mode. */
+  double stamps[SL_STAMPS];
 };
 
 static void copy_bytes(const sl_task *task) {
@@ -133,6 +135,16 @@ static void *native_stream(sl_context *context, sl_stream stream) {
   return NULL;
 }
 
+static void stamp(sl_context *context, sl_stream stream, int number) {
+  (void)stream;
+  context->stamps[number] = sl_now();
+}
+
+static bool read_stamp(sl_context *context, int number, double *seconds) {
+  *seconds = context->stamps[number] - context->stamps[0];
+  return true;
+}
+
 const sl_backend sl_host_backend = {
     .name = "host",
     .list = list,
@@ -149,4 +161,6 @@ const sl_backend sl_host_backend = {
     .query = query,
     .synchronize = synchronize,
     .native_stream = native_stream,
+    .stamp = stamp,
+    .read_stamp = read_stamp,
 };

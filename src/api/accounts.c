@@ -1,0 +1,83 @@
+#include "api/accounts.h"
+
+#include "api/route.h"
+#include "runtime/clock.h"
+
+static const sl_track calls_track = {"calls", 0};
+
+/* The call that the reference has now. */
+static struct {
+  bool is_drawn, teaches, missed;
+  sl_kind_of_call kind;
+} declined;
+
+static unsigned bit_if(bool holds, sl_advice advice) { return (unsigned)holds << advice; }
+
+unsigned sl_advice_for(const sl_call *call, const sl_usage *usage) {
+  const sl_grid *grid = sl_grid_of(call);
+  const double *seconds = usage->phase_seconds;
+  double on_bus = seconds[SL_PLACING] + seconds[SL_RETURNING];
+  bool matters = grid->survey.on_gpus && on_bus + seconds[SL_COMPUTING] > 0.01;
+  bool is_bound = sl_useful_copiers(grid, call->operands, call->matrix_count,
+                                    grid->survey.cores_if_unbound) > 2 * usage->copy_threads;
+  return bit_if(matters && is_bound, SL_UNBIND) |
+         bit_if(usage->in_blocks && !call->spread && grid->settings.memory, SL_RAISE_LIMIT) |
+         bit_if(matters && grid->settings.tile && grid->settings.tile < SL_SMALLEST_TILE,
+                SL_UNSET_TILE) |
+         bit_if(matters && call->job.team->transport == &sl_mpi_host_transport &&
+                    4 * seconds[SL_COMMUNICATING] > seconds[SL_COMPUTING],
+                SL_USE_NCCL) |
+         bit_if(
+             matters && !is_bound && !call->on_gpu_somewhere && on_bus > 2 * seconds[SL_COMPUTING],
+             SL_KEEP_ON_GPU);
+}
+
+static void count_size(const sl_call *call) {
+  int64_t longest = 0;
+  for (int i = 0; i < call->matrix_count; i++)
+    longest = sl_max(longest, sl_max(call->matrices[i].rows.count, call->matrices[i].cols.count));
+  sl_count_size(sl_tally_of_call(call), longest);
+}
+
+void sl_account_served(const sl_call *call, const sl_usage *usage) {
+  sl_tally *tally = sl_tally_of_call(call);
+  sl_count_served(tally, usage);
+  count_size(call);
+  double now = sl_now();
+  if (sl_grid_of(call)->rank == 0 || call->job.device)
+    sl_draw_span(calls_track, tally->routine, now - usage->seconds, now);
+  sl_flush_timeline();
+  if (!sl_teaches(call)) return;
+  sl_kind_of_call kind = sl_kind_of(call);
+  sl_learn(&kind, SL_SERVED, now - call->voted_at);
+}
+
+void sl_account_declined(const sl_call *call) {
+  const sl_grid *grid = sl_grid_of(call);
+  sl_reason reason = call->problem.reason;
+  sl_count_forwarded(grid->offer.tally, &call->problem);
+  grid->offer.tally->used.advice |=
+      bit_if(reason == SL_NO_MEMORY && grid->settings.memory, SL_RAISE_LIMIT);
+  if (reason >= SL_QUERY) return;
+  count_size(call);
+  declined.is_drawn = grid->rank == 0;
+  if (reason == SL_SMALL || grid->rank != 0 || call->serve || sl_is_small(call)) return;
+  declined.teaches = sl_teaches(call);
+  declined.missed = reason == SL_NEVER || reason == SL_NO_GPU || reason == SL_START_NOT_REPAID;
+  declined.kind = sl_kind_of(call);
+}
+
+void sl_account_forwarded(sl_tally *tally, double start) {
+  double seconds = sl_now() - start, forecast = declined.kind.forecast[SL_SERVED];
+  tally->forwarded_seconds += seconds;
+  if (declined.teaches) sl_learn(&declined.kind, SL_FORWARDED, seconds);
+  if (declined.missed && forecast < seconds) {
+    tally->missed_seconds += seconds;
+    tally->missed_forecast += forecast;
+  }
+  if (declined.is_drawn && sl_has_timeline()) {
+    sl_draw_span((sl_track){"forwarded calls", 0}, tally->routine, start, start + seconds);
+    sl_flush_timeline();
+  }
+  declined.is_drawn = declined.teaches = declined.missed = false;
+}

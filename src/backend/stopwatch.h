@@ -1,0 +1,37 @@
+/* How long a device is busy, by its own clock. */
+#pragma once
+
+#include "backend/backend.h"
+#include "runtime/timeline.h"
+
+enum { SL_SPANS = SL_STAMPS / 2 };
+
+typedef struct {
+  double origin; /* Stamp 0, on the host's clock. It is 0 while the watch stands. */
+  int64_t closed, read;
+  struct {
+    const char *name;
+    sl_stream stream;
+    sl_phase phase;
+  } spans[SL_SPANS];
+  double seconds[SL_PHASE_COUNT], counted_until[SL_PHASE_COUNT];
+} sl_stopwatch;
+
+typedef struct sl_device sl_device;
+
+void sl_start_stopwatch(sl_device *device);
+/* When the device is idle. */
+void sl_stop_stopwatch(sl_device *device);
+
+/* The work that is queued on the stream between these two. Spans do not nest. */
+typedef struct {
+  bool timed;
+  uint64_t range;
+} sl_span;
+
+sl_span sl_open_span(sl_device *device, sl_stream stream, sl_phase phase, const char *name);
+void sl_close_span(sl_device *device, sl_span span);
+
+/* For the vendor's profiler alone. */
+uint64_t sl_open_range(const sl_device *device, const char *name);
+void sl_close_range(const sl_device *device, uint64_t range);

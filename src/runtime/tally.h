@@ -1,0 +1,57 @@
+/* What this process served and forwarded. */
+#pragma once
+
+#include <stdint.h>
+
+#include "runtime/problem.h"
+#include "runtime/timeline.h"
+
+/* What would have helped, as bits. */
+typedef enum {
+  SL_UNBIND,
+  SL_RAISE_LIMIT,
+  SL_UNSET_TILE,
+  SL_USE_NCCL,
+  SL_KEEP_ON_GPU,
+  SL_ADVICE_COUNT
+} sl_advice;
+
+/* What served calls used. A time or a peak is that of the leader with the most. */
+typedef struct {
+  double seconds, phase_seconds[SL_PHASE_COUNT], flops;
+  int64_t peak_bytes, bytes_placed, bytes_returned;
+  int64_t bytes_received; /* From other leaders. */
+  int team, gpus, copy_threads;
+  int64_t in_blocks;
+  unsigned advice;
+  const char *backend, *transport;
+} sl_usage;
+
+enum { SL_SIZE_CLASSES = 64 };
+
+typedef struct sl_tally {
+  char routine[32];
+  int64_t served, forwarded[SL_REASON_COUNT];
+  sl_usage used;
+  double forwarded_seconds;
+  /* The part of that which a GPU is forecast to shorten, and the forecast. */
+  double missed_seconds, missed_forecast;
+  /* A call's size is its longest dimension. Class i has those up to 2^i. */
+  int64_t smallest, largest, sizes[SL_SIZE_CLASSES];
+  struct sl_tally *next;
+} sl_tally;
+
+typedef struct {
+  sl_tally *tallies; /* In alphabetical order. */
+  sl_usage used;
+  sl_problem latest[SL_REASON_COUNT];
+} sl_totals;
+
+const sl_totals *sl_all_tallies(void);
+/* The routine's tally, which lasts as long as the process. */
+sl_tally *sl_tally_of(const char *routine);
+int64_t sl_served_count(const char *routine);
+
+void sl_count_size(sl_tally *tally, int64_t size);
+void sl_count_served(sl_tally *tally, const sl_usage *usage);
+void sl_count_forwarded(sl_tally *tally, const sl_problem *why);
