@@ -47,7 +47,8 @@ static flag flags[] = {
                false},
     [TO_GRID] = {"to-grid", "", "the grid of gemr2d's target; else the same", false},
     [REPEAT] = {"repeat", "3", "timed calls after the first, of which the quickest counts", false},
-    [MEDIAN] = {"median", NULL, "the median call counts in place of the quickest", true},
+    [MEDIAN] = {"median", NULL, "take turns with the reference, and count the median call of each",
+                true},
     [LABEL] = {"label", "scalift", "a word for the last column, such as a preloaded library's name",
                false},
     [NO_REFERENCE] = {"no-reference", NULL, "skip the reference, which is slow", true},
@@ -166,17 +167,28 @@ static int ascending(const void *a, const void *b) {
   return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static double time_again(problem *p, const client_grid *grid, int context, bool *served) {
-  int runs = number(REPEAT, 1);
-  double *seconds = zeroed((size_t)runs, sizeof *seconds);
-  for (int run = 0; run < runs; run++) {
-    restore_inputs(p, context);
-    seconds[run] = timed_call(p, grid, context, served);
-  }
+static double counted_of(double *seconds, int runs) {
   qsort(seconds, (size_t)runs, sizeof *seconds, ascending);
-  double counted = seconds[flags[MEDIAN].value ? runs / 2 : 0];
-  free(seconds);
-  return counted;
+  return seconds[flags[MEDIAN].value ? runs / 2 : 0];
+}
+
+/* A reference that takes turns with Scalift meets the same noise. Its turns stop after a second. */
+static void time_again(problem *p, const client_grid *grid, result *r) {
+  int runs = number(REPEAT, 1), turns = 0;
+  double *ours = zeroed((size_t)runs, sizeof *ours), *theirs = zeroed((size_t)runs, sizeof *theirs),
+         spent = 0;
+  for (int run = 0; run < runs; run++) {
+    if (flags[MEDIAN].value && !flags[NO_REFERENCE].value && !flags[DEVICE].value && spent < 1) {
+      restore_inputs(p, grid->reference_context);
+      spent += theirs[turns++] = timed_call(p, grid, grid->reference_context, &(bool){false});
+    }
+    restore_inputs(p, grid->context);
+    ours[run] = timed_call(p, grid, grid->context, &r->served);
+  }
+  r->later = counted_of(ours, runs);
+  if (turns > 0) r->reference = counted_of(theirs, turns);
+  free(ours);
+  free(theirs);
 }
 
 static void time_scalift(problem *p, const client_grid *grid, result *r) {
@@ -184,7 +196,7 @@ static void time_scalift(problem *p, const client_grid *grid, result *r) {
   if (flags[DEVICE].value) move_arrays(p, TO_GPU);
   double resident = reset_peak_memory();
   r->first = timed_call(p, grid, grid->context, &r->served);
-  r->later = time_again(p, grid, grid->context, &r->served);
+  time_again(p, grid, r);
   r->contexts = has_gpu_context();
   r->feeder_bytes = grid_maximum(grid, r->contexts > 0 ? 0 : memory_status("VmHWM:") - resident);
   MPI_Allreduce(MPI_IN_PLACE, &r->contexts, 1, MPI_DOUBLE, MPI_SUM, grid->comm);
@@ -222,11 +234,9 @@ static result measure(problem *p, const client_grid *grid) {
   result r = {.reference = NAN, .vendor = NAN, .transfer = NAN};
   create_problem(p, grid);
   time_scalift(p, grid, &r);
-  if (!flags[NO_REFERENCE].value) {
+  if (!flags[NO_REFERENCE].value && isnan(r.reference)) {
     fill_problem(p, grid->context);
     r.reference = timed_call(p, grid, grid->reference_context, &(bool){false});
-    if (r.reference < 0.25 && !flags[DEVICE].value)
-      r.reference = time_again(p, grid, grid->reference_context, &(bool){false});
   }
   if (world_rank() == 0) time_floor(p, &r);
   MPI_Barrier(grid->comm);
