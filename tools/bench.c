@@ -276,7 +276,7 @@ static void print_row(const problem *p, const client_grid *grid, const result *r
       {"/V", NULL, r->later / r->vendor, 2},
       {"/(V+T)", NULL, r->later / (r->vendor + r->transfer), 2},
       {"TFLOP/s", NULL, flops_of(p) / r->later / 1e12, 4},
-      {"residual", r->residual <= MOST_RESIDUAL ? NULL : "WRONG", r->residual, 4},
+      {"residual", NULL, r->residual, 4},
       {"served", r->served ? "yes" : "no", 0, 0},
       {"contexts", NULL, r->contexts, 0},
       {"feeder_MB", NULL, r->contexts > 0 ? r->feeder_bytes / 1e6 : NAN, 1},
@@ -360,6 +360,8 @@ int main(int argc, char **argv) {
     result r = measure(&p, &grid);
     if (world_rank() == 0) print_row(&p, &grid, &r, i == 0);
     all_right &= r.residual <= MOST_RESIDUAL;
+    if (world_rank() == 0 && !(r.residual <= MOST_RESIDUAL))
+      fprintf(stderr, "WRONG: that residual is above %g\n", MOST_RESIDUAL);
   }
   close_grid(&grid);
   MPI_Finalize();

@@ -24,7 +24,7 @@ static void solve(sl_call *call) {
   if (call->in_place[SL_A]) A = sl_local_duplicate(&call->job, A);
   sl_join(&call->job, sl_mark_memory(&call->job));
   /* Both sets or neither, so that one does not depend on whether the other is wanted. */
-  sl_singular_vectors found;
+  sl_singular_vectors found = {0};
   call->info = !sl_svd(&call->job, A, call->summary.data, call->matrix_count > 1 ? &found : NULL);
   if (call->info || call->matrix_count == 1) return;
   if (call->options.job == 'V') sl_return_matrix(call, 1, SL_WHOLE, is_wide ? found.V : found.U);

@@ -11,6 +11,7 @@ struct sl_device {
   const sl_backend *backend;
   sl_context *context;
   int ordinal, copy; /* Each virtual GPU of a process has its own context. */
+  int number;        /* Among those of this process, from 1. */
   /* Drops tasks: while a call finds out how much memory it needs, and once its leaders have voted
    * not to commit. */
   bool rehearsing;
@@ -23,7 +24,6 @@ struct sl_device {
     int64_t bytes;
   } spare;
   void *staging, *holder_scratch;
-  int number; /* Among those of this process, from 1. */
   sl_stopwatch watch;
 };
 

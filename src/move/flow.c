@@ -238,10 +238,12 @@ static bool take_own_turns(sl_flow *flow) {
   return worked;
 }
 
-/* Holders with threads share out the lanes that no other has. */
+/* Holders with threads share out the lanes that no other has. A feeder gets few, since they count
+ * as its memory. */
 static sl_slot *free_slot_for(sl_flow *flow, int holder) {
-  int step = flow->holder->copiers ? team_of(flow)->grid->size : SL_LANES;
-  for (int lane = holder % SL_LANES; lane < SL_LANES; lane += step) {
+  const sl_grid *grid = team_of(flow)->grid;
+  int lanes = !flow->holder->copiers ? 1 : holder == grid->rank ? SL_LANES : 3;
+  for (int lane = holder % SL_LANES; lane < SL_LANES && lanes-- > 0; lane += grid->size) {
     for (int i = lane * SL_LANE_SLOTS; i < (lane + 1) * SL_LANE_SLOTS; i++) {
       if (flow->slots[i].state == SL_SLOT_FREE) return &flow->slots[i];
     }

@@ -93,7 +93,9 @@ static void describe_posv(problem *p) {
 
 static double check_solution(const problem *p, char op, probe x) {
   if (p->flaw) return 0; /* Then B must be untouched. */
-  return mismatch(p->type, input_times(A, op, result_times(B, x)), input_times(B, 'N', x));
+  /* The error scales with U, which outgrows a plain random A. The reference's does too. */
+  double growth = A->contents == RANDOM ? fmax(p->n / 128.0, 1) : 1;
+  return mismatch(p->type, input_times(A, op, result_times(B, x)), input_times(B, 'N', x)) / growth;
 }
 
 static double check_getrs(const problem *p, probe x) { return check_solution(p, p->options[0], x); }

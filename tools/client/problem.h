@@ -46,9 +46,10 @@ struct problem {
   matrix operands[MOST_OPERANDS]; /* Their layouts are set by the caller. */
   void *arrays[MOST_OPERANDS];    /* What the routine is given, if not the operands' own data. */
   const client_grid *target_grid; /* Of gemr2d's B, if it is not A's. */
-  int *ipiv, info;
+  int *ipiv;
   void *tau;
   spectrum spectrum;
+  int info;
   contents kind; /* Of A, for the routines that take hard matrices. */
   bool only_query;
   int work_deficits[3]; /* What the routine is given less than its query asked for. */

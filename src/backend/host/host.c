@@ -84,7 +84,9 @@ static const char *free_bytes(sl_context *context, int64_t *bytes) {
 
 static const char *allocate(sl_context *context, int64_t bytes, void **memory) {
   if (posix_memalign(memory, 256, (size_t)bytes) != 0) return out_of_memory;
-  if (context->queues) memset(*memory, 0xff, (size_t)bytes); /* NaN, for reads that come early. */
+  /* NaN, for reads that come early. Filling all of the staging would take longer than most tests.
+   */
+  if (context->queues) memset(*memory, 0xff, (size_t)sl_min(bytes, 16 << 20));
   return NULL;
 }
 
