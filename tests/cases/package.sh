@@ -59,7 +59,7 @@ host_fetched_and_built_with_mpich() {
   git -C repository add .
   git -C repository -c user.name=test -c user.email=test@localhost commit -qm copy
   build_user_project -DSCALIFT_URL="file://$scratch/repository" -DSCALIFT_CUDA=OFF -DMPI_EXECUTABLE_SUFFIX=.mpich \
-    -DSCALAPACK=scalapack-mpich
+    -DSCALAPACK=scalapack-mpich -DCMAKE_BUILD_TYPE=None
   ldd user/build/from-fortran >libraries
   expect_lines 0 'libmpi\.so' libraries
   # shellcheck disable=SC2317  # `ranks` calls it

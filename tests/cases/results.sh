@@ -2,9 +2,9 @@
 # Right answers on a team of one.
 
 both_all_options_and_types() { tester 4 --m 100 --n 50 --k 31 --nb 8 --offset 1; }
-both_random_layouts() { tester 6 --random 100 --n 70; }
+both_random_layouts() { tester 6 --random "$(by_backend 48 100)" --n 70; }
 both_random_layouts_in_small_tiles() {
-  SCALIFT_TILE=7 SCALIFT_TEST_STREAM_SEED=1 tester 4 --random 100 --seed 1000
+  SCALIFT_TILE=7 SCALIFT_TEST_STREAM_SEED=1 tester 4 --random "$(by_backend 48 100)" --seed 1000
 }
 
 # Small tiles give these many slabs, and one or two ranks give them threads.

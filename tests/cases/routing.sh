@@ -34,7 +34,7 @@ host_the_forecast_learns() { test-lessons; }
 # Only the first rank sees the times, so the others must take its word.
 host_a_slow_gpu_is_given_up() {
   use_mock_gpu
-  SCALIFT_OFFLOAD=auto MOCK_DELAY=1 bench 3 --routine pdgemm --n 2000 --k 1000 --repeat 24
+  SCALIFT_OFFLOAD=auto MOCK_DELAY=1 bench 3 --routine pdgemm --n 1000 --repeat 100
   expect_report '.routines.pdgemm | .served == 2 and .forwarded.cpu_faster > 0'
 }
 
@@ -88,4 +88,16 @@ both_benchmark_runs() {
   expect_lines 4 '^p[a-z]+,300,300,300,64,2x2,([0-9.]+,){3}.*,yes,' output
   expect_failure ranks 2 scalift-bench --routine pdgeev
   expect_lines 1 'not "pdgeev"' output
+}
+
+both_benchmark_checks_one_right_side_as_the_reference_passes() {
+  for offload in never always; do SCALIFT_OFFLOAD=$offload bench 1 --routine pdgesv --n 500,2000 --k 1; done
+  expect_served pdgesv
+}
+
+host_the_performance_table_is_the_measured_one() {
+  "$source/tools/draw-bench" table "$source/docs/performance.csv" >rows
+  expect_lines 1 pdgeqrf rows
+  grep -xFf rows "$source/docs/performance.md" >found
+  diff rows found
 }

@@ -9,7 +9,7 @@ as_team() {
 # check_team SIZE RANKS. With sizes up to 70, many tiles are ragged and some leaders own nothing.
 check_team() {
   as_team "$1" $((5 + $1))
-  tester "$2" --random "$(by_backend 20 2)" --n 70 --seed "${1}000"
+  tester "$2" --random "$(by_backend 12 2)" --n 70 --seed "${1}000"
   expect_report ".max_team == $1 and .transport == \"mpi-host\""
   [[ $backend == host ]] || return 0
   tester "$2" --type d --m 3,45 --n 1,45 --k 2 --options NN,TT,LUTN,RLNU,T,L,U

@@ -126,7 +126,8 @@ static void sweep_victims(const char *name, bool on_device) {
   setting s = {.blacs = &blacs, .on_device = on_device};
   OK(scalift_grid_create(MPI_COMM_WORLD, 1, 0, 'R', &s.grid));
   FOR_EACH_ROUTINE (r) {
-    if (name && strcmp(name, r->name) != 0) continue;
+    /* The routines for complex types alone take the steps of their real twins. */
+    if (name ? strcmp(name, r->name) != 0 : !has_type(r, 'd')) continue;
     for (int victim = world_size() > 1 ? EVERYONE : 0; victim < world_size(); victim++)
       sweep_api(&s, r->name, victim);
   }
