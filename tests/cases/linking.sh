@@ -73,8 +73,8 @@ host_only_served_routines_are_exported() {
 host_run_flags() {
   scalift-run --offload Always --memory=8g --virtual-gpus 2 --report 'my report.json' -- env >output
   expect_lines 4 '^SCALIFT_(OFFLOAD=Always|MEMORY=8g|VIRTUAL_GPUS=2|REPORT=my report.json)$' output
-  scalift-run --report printenv SCALIFT_REPORT >output
-  expect_lines 1 '^1$' output
+  scalift-run --report --timeline printenv SCALIFT_REPORT SCALIFT_TIMELINE >output
+  expect_lines 2 '^1$' output
   expect_failure scalift-run --ofload always true
   expect_lines 1 'ofload is no flag' output
   expect_failure scalift-run --tile

@@ -55,7 +55,7 @@ both_copy_threads_use_the_cores_that_a_rank_may() {
 
 both_timeline() {
   as_team 2 64
-  ranks 3 scalift-run --timeline='a "b".json' scalift-bench --repeat 1 --routine pdgesv --n 300
+  SCALIFT_TIMELINE='a "b".json' ranks 3 scalift-bench --repeat 1 --routine pdgesv --n 300
   [[ $(compgen -G 'a*json*' | wc -l) == 2 ]] || fail "expected a file from each leader"
   cp 'a "b".json' report.json
   expect_report '["pdgesv", "placing", "returning", "getrf", "gemm", "exchange"] - map(.name) == []'
