@@ -36,6 +36,11 @@ static int64_t least_to_factor(const stand_in *call, const scalift_matrix *A, bo
   return nb * (mine_of(call, dimension_of(A, false)) + mine_of(call, dimension_of(A, true)) + nb);
 }
 
+static void require_room_to_factor(stand_in *call, workspace *space, const scalift_matrix *A) {
+  if (is_valid_so_far(call))
+    require_elements(call, space, least_to_factor(call, A, is_lq(call->routine)));
+}
+
 static int64_t least_to_apply(const stand_in *call, const scalift_matrix *A, bool by_rows,
                               const scalift_matrix *C, bool on_right) {
   side_of_matrix along = dimension_of(A, by_rows), acted_on = dimension_of(C, on_right);
@@ -62,8 +67,7 @@ static void factor(routine *called, FACTOR_PARAMETERS) {
   workspace space = {.work = work, .lwork = lwork};
   if (enter_with_workspace(&call, called, desca, &space)) {
     scalift_matrix A = plain_matrix(&call, *m, *n, a, ia, ja, desca);
-    if (is_valid_so_far(&call))
-      require_elements(&call, &space, least_to_factor(&call, &A, is_lq(called)));
+    require_room_to_factor(&call, &space, &A);
     if (was_served(&call, &space, (is_lq(called) ? scalift_gelqf : scalift_geqrf)(A, tau), info))
       return;
   }
@@ -88,8 +92,7 @@ static void form(routine *called, FORM_PARAMETERS) {
   workspace space = {.work = work, .lwork = lwork};
   if (enter_with_workspace(&call, called, desca, &space)) {
     scalift_matrix A = plain_matrix(&call, *m, *n, a, ia, ja, desca);
-    if (is_valid_so_far(&call))
-      require_elements(&call, &space, least_to_factor(&call, &A, is_lq(called)));
+    require_room_to_factor(&call, &space, &A);
     if (was_served(&call, &space, (is_lq(called) ? scalift_unglq : scalift_ungqr)(*k, A, tau),
                    info))
       return;

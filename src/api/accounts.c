@@ -32,17 +32,10 @@ unsigned sl_advice_for(const sl_call *call, const sl_usage *usage) {
              SL_KEEP_ON_GPU);
 }
 
-static void count_size(const sl_call *call) {
-  int64_t longest = 0;
-  for (int i = 0; i < call->matrix_count; i++)
-    longest = sl_max(longest, sl_max(call->matrices[i].rows.count, call->matrices[i].cols.count));
-  sl_count_size(sl_tally_of_call(call), longest);
-}
-
 void sl_account_served(const sl_call *call, const sl_usage *usage) {
   sl_tally *tally = sl_tally_of_call(call);
   sl_count_served(tally, usage);
-  count_size(call);
+  sl_count_size(tally, sl_longest_side(call));
   double now = sl_now();
   if (sl_grid_of(call)->rank == 0 || call->job.device)
     sl_draw_span(calls_track, tally->routine, now - usage->seconds, now);
@@ -59,7 +52,7 @@ void sl_account_declined(const sl_call *call) {
   grid->offer.tally->used.advice |=
       bit_if(reason == SL_NO_MEMORY && grid->settings.memory, SL_RAISE_LIMIT);
   if (reason >= SL_QUERY) return;
-  count_size(call);
+  sl_count_size(grid->offer.tally, sl_longest_side(call));
   declined.is_drawn = grid->rank == 0;
   if (reason == SL_SMALL || grid->rank != 0 || call->serve || sl_is_small(call)) return;
   declined.teaches = sl_teaches(call);

@@ -77,6 +77,13 @@ static inline sl_grid *sl_grid_of(const sl_call *call) {
 }
 static inline sl_type sl_type_of(const sl_call *call) { return (sl_type)call->matrices[SL_A].type; }
 
+static inline int64_t sl_longest_side(const sl_call *call) {
+  int64_t longest = 0;
+  for (int i = 0; i < call->matrix_count; i++)
+    longest = sl_max(longest, sl_max(call->matrices[i].rows.count, call->matrices[i].cols.count));
+  return longest;
+}
+
 static inline sl_tally *sl_tally_of_call(const sl_call *call) {
   const sl_grid *grid = sl_grid_of(call);
   return grid->stands_in ? grid->offer.tally : sl_tally_of(call->name);

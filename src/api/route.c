@@ -159,10 +159,7 @@ bool sl_accepts_move(sl_call *call) {
 }
 
 static int64_t choose_tile(const sl_call *call, const sl_strategy *strategy) {
-  int64_t longest = 1;
-  for (int i = 0; i < call->matrix_count; i++) {
-    longest = sl_max(longest, sl_max(call->matrices[i].rows.count, call->matrices[i].cols.count));
-  }
+  int64_t longest = sl_max(sl_longest_side(call), 1);
   int64_t tile = strategy->size > 1 ? sl_team_tile(strategy, &call->cost) : call->tile_alone;
   return sl_min(call->fixed_tile ?: sl_grid_of(call)->settings.tile ?: tile ?: longest, longest);
 }

@@ -27,11 +27,15 @@ typedef struct {
   sl_view T, B;
 } equation;
 
-static equation place_equation(sl_call *call) {
+static equation equation_in(const sl_call *call, sl_left_form form) {
   sl_triangle stored = sl_triangle_of(call->options.uplo);
+  return (equation){.triangle = form.op_a == 'N' ? stored : sl_opposite(stored),
+                    .alpha = form.op_b == 'C' ? sl_conjugate(call->alpha) : call->alpha};
+}
+
+static equation place_equation(sl_call *call) {
   sl_left_form form = sl_as_left(call);
-  equation e = {.triangle = form.op_a == 'N' ? stored : sl_opposite(stored),
-                .alpha = form.op_b == 'C' ? sl_conjugate(call->alpha) : call->alpha};
+  equation e = equation_in(call, form);
   e.T = sl_place(call, SL_A, form.op_a, SL_OVER_ROWS, SL_NOTHING);
   e.B = sl_place(call, SL_B, form.op_b, SL_OVER_ROWS, SL_NOTHING);
   return e;
@@ -87,16 +91,14 @@ static void solve(sl_call *call) {
 static void multiply(sl_call *call) { apply(call, place_equation(call), sl_trmm); }
 
 static void apply_in_blocks(sl_call *call) {
-  sl_triangle stored = sl_triangle_of(call->options.uplo);
   sl_left_form form = sl_as_left(call);
-  sl_held_triangle T = {form.op_a == 'N' ? stored : sl_opposite(stored), diagonal_of(call),
-                        sl_held_operand(call, SL_A, form.op_a)};
+  equation e = equation_in(call, form);
+  sl_held_triangle T = {e.triangle, diagonal_of(call), sl_held_operand(call, SL_A, form.op_a)};
   if (call->info_argument && T.diagonal != SL_UNIT &&
       (call->info = sl_split_first_zero(call->split, T.T)))
     return;
-  (call->run == solve ? sl_split_trsm : sl_split_trmm)(
-      call->split, form.op_b == 'C' ? sl_conjugate(call->alpha) : call->alpha, T,
-      sl_held_operand(call, SL_B, form.op_b));
+  (call->run == solve ? sl_split_trsm : sl_split_trmm)(call->split, e.alpha, T,
+                                                       sl_held_operand(call, SL_B, form.op_b));
 }
 
 static void invert(sl_call *call) {
