@@ -60,8 +60,7 @@ static sl_event shuffle_batch(sl_flow *flow, int index) {
   sl_staging *staging = staging_of(flow, batch);
   const sl_request *request = &batch->request;
   sl_stream stream = flow->store ? SL_PACK : SL_UNPACK;
-  sl_copy(device, stream, staging->chunks[index], chunks_of(flow, index),
-          batch->count * (int64_t)sizeof(sl_chunk));
+
   sl_wait(device, stream, request->transfer.after);
   sl_wait(device, stream, batch->ready);
   sl_task task = {.kernel = SL_SHUFFLE,
@@ -77,6 +76,15 @@ static sl_event shuffle_batch(sl_flow *flow, int index) {
                               .to = flow->store ? SL_PACKED : SL_PULLED}};
   if (batch->count > 0) sl_submit(device, stream, &task);
   return sl_record(device, stream);
+}
+
+/* In line with the data. A copy engine keeps to one stream for as long as that has work, so on any
+ * other this would wait until the uploads ran dry. */
+static sl_event upload_plan(sl_flow *flow, int index) {
+  const sl_batch *batch = &flow->batches[index];
+  sl_copy(device_of(batch), SL_UPLOAD, staging_of(flow, batch)->chunks[index],
+          chunks_of(flow, index), batch->count * (int64_t)sizeof(sl_chunk));
+  return sl_record(device_of(batch), SL_UPLOAD);
 }
 
 static bool open_batch(sl_flow *flow) {
@@ -103,6 +111,7 @@ static bool open_batch(sl_flow *flow) {
   batch->uncopied = batch->count;
   flow->planning = !batch->ends_request;
   flow->planned += batch->ends_request;
+  batch->ready = upload_plan(flow, index);
   if (flow->store) batch->ready = batch->done = shuffle_batch(flow, index);
   return true;
 }
