@@ -17,8 +17,10 @@ typedef struct {
 } sl_options;
 
 typedef struct {
-  sl_view view; /* It stands for op(operand). */
+  sl_view view; /* It stands for op(operand), from `row` and `col` on. */
   char op;
+  int64_t row, col;
+  sl_event vacated; /* Fetches wait for it. */
 } sl_placed;
 
 typedef struct sl_call sl_call;

@@ -37,34 +37,78 @@ static void multiply(sl_call *call, sl_view A, sl_view B, sl_scalar beta, sl_vie
   }
 }
 
-/* Fetches all of A. Returns the inner indices that it has multiplied. */
-static int64_t start_in_panels(sl_call *call, sl_view A, sl_view B, sl_view C) {
-  int64_t depth = sl_depth_in_panels(call, A.cols.extent);
-  sl_slabs of_a = sl_cut_columns(call, sl_cols(A, 0, depth), SL_MOST_SLABS),
-           of_b = sl_cut_rows(call, sl_rows(B, 0, depth), SL_MOST_SLABS);
-  for (int i = 0; i < of_a.count; i++) {
-    sl_fetch_region(call, SL_A, SL_WHOLE, of_a.regions[i]);
-    of_b.fetched[i] = sl_fetch_region(call, SL_B, SL_WHOLE, of_b.regions[i]);
+/* One is multiplied, one arrives, and the third lets the bus get ahead. Holding all would cost time
+ * too: the driver clears memory that is freed, and uploads run at half speed meanwhile. */
+enum { PANELS_HELD = 3 };
+
+/* The first `depth` inner indices take turns in the first `room` of the working A and B. */
+typedef struct {
+  int64_t depth, width, count, room;
+  sl_view A, B, C;
+  sl_ticket fetched[PANELS_HELD];
+} panels;
+
+static panels cut_panels(const sl_call *call, int64_t k) {
+  panels p = {.depth = sl_depth_in_panels(call, k)};
+  p.width = sl_slab_width(call, p.depth, SL_MOST_SLABS);
+  p.count = p.depth > 0 ? sl_ceil_div(p.depth, p.width) : 0;
+  p.room = sl_min(p.depth, PANELS_HELD * p.width);
+  return p;
+}
+
+static int64_t place_of(const panels *p, int64_t i) { return i % PANELS_HELD * p->width; }
+static int64_t width_of(const panels *p, int64_t i) {
+  return sl_min(p->width, p->depth - i * p->width);
+}
+
+static void skip_inner_indices(sl_call *call, int64_t count, sl_event vacated) {
+  sl_move_window(call, SL_A, 0, count, vacated);
+  sl_move_window(call, SL_B, count, 0, vacated);
+}
+
+static void fetch_panel(sl_call *call, panels *p, int64_t i) {
+  int64_t at = place_of(p, i), width = width_of(p, i);
+  skip_inner_indices(call, i * p->width - at, sl_record(call->job.device, SL_UPDATE));
+  sl_fetch_region(call, SL_A, SL_WHOLE, (sl_region){0, at, p->A.rows.extent, width});
+  p->fetched[i % PANELS_HELD] =
+      sl_fetch_region(call, SL_B, SL_WHOLE, (sl_region){at, 0, width, p->B.cols.extent});
+}
+
+static void multiply_panel(sl_call *call, const panels *p, int64_t i) {
+  int64_t at = place_of(p, i), width = width_of(p, i);
+  sl_await_fetch(call, p->fetched[i % PANELS_HELD]);
+  multiply(call, sl_cols(p->A, at, width), sl_rows(p->B, at, width), i > 0 ? SL_ONE : SL_ZERO,
+           p->C);
+}
+
+/* It also fetches the rest of A, which lies after the panels' room. */
+static void multiply_panels(sl_call *call, panels *p) {
+  int64_t multiplied = 0;
+  for (int64_t i = 0; i < p->count; i++) {
+    if (i >= PANELS_HELD) multiply_panel(call, p, multiplied++);
+    fetch_panel(call, p, i);
   }
+  skip_inner_indices(call, p->depth - p->room, (sl_event){0});
   sl_fetch_region(call, SL_A, SL_WHOLE,
-                  (sl_region){0, depth, A.rows.extent, A.cols.extent - depth});
-  for (int i = 0; i < of_a.count; i++) {
-    sl_await_fetch(call, of_b.fetched[i]);
-    multiply(call, sl_slab_of(A, of_a.regions[i]), sl_slab_of(B, of_b.regions[i]),
-             i > 0 ? SL_ONE : SL_ZERO, C);
-  }
-  return depth;
+                  (sl_region){0, p->room, p->A.rows.extent, p->A.cols.extent - p->room});
+  while (multiplied < p->count) multiply_panel(call, p, multiplied++);
 }
 
 static void run(sl_call *call) {
+  int64_t k = (int64_t)sizes_of(call).k;
+  panels p = cut_panels(call, k);
+  int64_t held = p.room + k - p.depth;
   /* What multiplies a still A or B is dealt across, so that the inner dimensions meet. */
   int still = still_operand(call);
-  sl_view A = sl_place(call, SL_A, call->options.trans_a,
-                       still == SL_B ? SL_OVER_COLS : SL_OVER_ROWS, SL_NOTHING);
-  sl_view B = sl_place(call, SL_B, call->options.trans_b,
-                       still == SL_A ? SL_OVER_COLS : SL_OVER_ROWS, SL_NOTHING);
-  sl_view C = sl_place(call, SL_C, 'N', SL_OVER_ROWS, SL_NOTHING);
-  sl_multiply_in_slabs(call, multiply, start_in_panels(call, A, B, C), A, B, C);
+  p.A = sl_place_window(call, SL_A, call->options.trans_a,
+                        still == SL_B ? SL_OVER_COLS : SL_OVER_ROWS,
+                        call->matrices[SL_C].rows.count, held);
+  p.B = sl_place_window(call, SL_B, call->options.trans_b,
+                        still == SL_A ? SL_OVER_COLS : SL_OVER_ROWS, held,
+                        call->matrices[SL_C].cols.count);
+  p.C = sl_place(call, SL_C, 'N', SL_OVER_ROWS, SL_NOTHING);
+  multiply_panels(call, &p);
+  sl_multiply_in_slabs(call, multiply, p.room, p.A, p.B, p.C);
 }
 
 static void run_in_blocks(sl_call *call) {

@@ -22,14 +22,15 @@ static sl_region all_of(sl_view view) {
 }
 
 static sl_transfer transfer_of(const sl_call *call, int operand, sl_band band, sl_region region) {
-  char op = call->placed[operand].op;
-  sl_view part =
-      sl_part(call->placed[operand].view, region.row, region.col, region.rows, region.cols);
+  const sl_placed *placed = &call->placed[operand];
+  sl_view part = sl_part(placed->view, region.row, region.col, region.rows, region.cols);
+  int64_t row = placed->row + region.row, col = placed->col + region.col;
   return (sl_transfer){.operand = operand,
-                       .row = op == 'N' ? region.row : region.col,
-                       .col = op == 'N' ? region.col : region.row,
-                       .working = sl_apply(op, part),
-                       .band = band};
+                       .row = placed->op == 'N' ? row : col,
+                       .col = placed->op == 'N' ? col : row,
+                       .working = sl_apply(placed->op, part),
+                       .band = band,
+                       .after = placed->vacated};
 }
 
 sl_ticket sl_fetch_region(sl_call *call, int operand, sl_band read, sl_region region) {
@@ -48,19 +49,30 @@ sl_ticket sl_add_region(sl_call *call, int operand, sl_scalar factor, sl_region 
   return call->last_fetch = sl_fetch(call->mover, &transfer, factor, SL_ONE);
 }
 
-sl_view sl_place(sl_call *call, int operand, char op, sl_direction rows_over, sl_band read) {
+sl_view sl_place_window(sl_call *call, int operand, char op, sl_direction rows_over, int64_t rows,
+                        int64_t cols) {
   sl_job *job = &call->job;
   sl_view working = call->operands[operand].view;
   if (op != 'N') rows_over = sl_across(rows_over);
   if (rows_over != SL_OVER_ROWS && !sl_is_alone(job)) call->in_place[operand] = false;
-  working.rows = sl_working_axis(job, working.rows.extent, rows_over);
-  working.cols = sl_working_axis(job, working.cols.extent, sl_across(rows_over));
+  working.rows = sl_working_axis(job, op == 'N' ? rows : cols, rows_over);
+  working.cols = sl_working_axis(job, op == 'N' ? cols : rows, sl_across(rows_over));
   if (!is_used_in_place(call, operand)) {
     working = sl_take_matrix(job, working.type, working.rows, working.cols);
   }
-  working = sl_apply(op, working);
-  call->placed[operand] = (sl_placed){working, op};
-  sl_fetch_region(call, operand, read, all_of(working));
+  call->placed[operand] = (sl_placed){.view = sl_apply(op, working), .op = op};
+  return call->placed[operand].view;
+}
+
+void sl_move_window(sl_call *call, int operand, int64_t row, int64_t col, sl_event vacated) {
+  sl_placed *placed = &call->placed[operand];
+  *placed = (sl_placed){placed->view, placed->op, row, col, vacated};
+}
+
+sl_view sl_place(sl_call *call, int operand, char op, sl_direction rows_over, sl_band read) {
+  sl_region all = all_of(sl_apply(op, call->operands[operand].view));
+  sl_view working = sl_place_window(call, operand, op, rows_over, all.rows, all.cols);
+  sl_fetch_region(call, operand, read, all);
   return working;
 }
 
@@ -142,7 +154,7 @@ void sl_return_matrix(sl_call *call, int operand, sl_band written, sl_view resul
     target = sl_part(target, 0, 0, result.rows.extent, result.cols.extent);
     sl_local_add_band(&call->job, SL_UPDATE, written, SL_ONE, result, SL_ZERO, target);
   }
-  call->placed[operand] = (sl_placed){result, 'N'};
+  call->placed[operand] = (sl_placed){.view = result, .op = 'N'};
   sl_return(call, operand, written);
 }
 

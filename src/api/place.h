@@ -9,6 +9,13 @@
  * the band of the operand that is `read`. */
 sl_view sl_place(sl_call *call, int operand, char op, sl_direction rows_over, sl_band read);
 
+/* The same for only that many rows and columns, with nothing fetched. Anything less than the whole
+ * needs sl_can_overlap. */
+sl_view sl_place_window(sl_call *call, int operand, char op, sl_direction rows_over, int64_t rows,
+                        int64_t cols);
+/* Later fetches count from that element of op(operand), and do not write before the event. */
+void sl_move_window(sl_call *call, int operand, int64_t row, int64_t col, sl_event vacated);
+
 static inline char sl_mirror_op(const sl_call *call) {
   return call->options.symmetry == SL_HERMITIAN ? 'C' : 'T';
 }

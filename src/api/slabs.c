@@ -6,20 +6,17 @@ enum { NARROWEST_SLAB = 1024, UNITS_TO_HIDE_A_RESULT = 5 };
 
 static int64_t unit_of(const sl_call *call) { return sl_min(call->job.tile, NARROWEST_SLAB); }
 
+int64_t sl_slab_width(const sl_call *call, int64_t extent, int most) {
+  int64_t unit = unit_of(call);
+  return sl_ceil_div(sl_ceil_div(extent, sl_can_overlap(call) ? most : 1), unit) * unit;
+}
+
 sl_slabs sl_cut_columns(const sl_call *call, sl_view matrix, int most) {
-  int64_t n = matrix.cols.extent, unit = unit_of(call);
-  int64_t width = sl_ceil_div(sl_ceil_div(n, sl_can_overlap(call) ? most : 1), unit) * unit;
+  int64_t n = matrix.cols.extent, width = sl_slab_width(call, n, most);
   sl_slabs slabs = {0};
   for (int64_t col = 0; col < n; col += width) {
     slabs.regions[slabs.count++] = (sl_region){0, col, matrix.rows.extent, sl_min(width, n - col)};
   }
-  return slabs;
-}
-
-sl_slabs sl_cut_rows(const sl_call *call, sl_view matrix, int most) {
-  sl_slabs slabs = sl_cut_columns(call, sl_transposed(matrix), most);
-  for (sl_region *r = slabs.regions; r < slabs.regions + slabs.count; r++)
-    *r = (sl_region){r->col, r->row, r->cols, r->rows};
   return slabs;
 }
 

@@ -12,9 +12,10 @@ typedef struct {
   sl_ticket fetched[SL_MOST_SLABS];
 } sl_slabs;
 
-/* Into at most `most` slabs of columns, or of rows. */
+int64_t sl_slab_width(const sl_call *call, int64_t extent, int most);
+/* Into at most `most` slabs of columns. */
 sl_slabs sl_cut_columns(const sl_call *call, sl_view matrix, int most);
-sl_slabs sl_cut_rows(const sl_call *call, sl_view matrix, int most);
+
 /* Joins slabs of columns, as many at a time as the list says. */
 sl_slabs sl_merge_slabs(sl_slabs slabs, const int *counts);
 /* Starts to fetch it in slabs of columns. */
@@ -30,7 +31,7 @@ int64_t sl_depth_in_panels(const sl_call *call, int64_t depth);
 
 /* C = alpha A B + beta C */
 typedef void sl_product(sl_call *call, sl_view A, sl_view B, sl_scalar beta, sl_view C);
-/* Fetches B and C, which are placed, and multiplies and returns slab by slab. The working C has the
- * product of the first `done` inner indices already. */
+/* Fetches B and C, which are placed, and multiplies and returns slab by slab. It skips the first
+ * `done` inner indices: if there are any, the working C has a product in it already. */
 void sl_multiply_in_slabs(sl_call *call, sl_product *multiply, int64_t done, sl_view A, sl_view B,
                           sl_view C);

@@ -16,6 +16,11 @@ both_transfers_overlap_the_compute() {
   done
 }
 
+both_a_deep_product_holds_few_panels() {
+  SCALIFT_TILE=8 SCALIFT_TEST_STREAM_SEED=1 tester 2 --routine gemm --type d --m 64 --n 64 --k 2003 --options NN,TT,NT
+  expect_report '.peak_bytes < 2 * 64 * 2003 * 8 / 3 and .routines.pdgemm.in_blocks == 0'
+}
+
 both_real_block_sizes() {
   tester 4 --type d --n 150 --nb 1,24,32,64,70,75 --options NN,LLNN,N,U
 }
