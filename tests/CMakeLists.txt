@@ -35,6 +35,9 @@ target_link_options(mock_core PRIVATE
   LINKER:--wrap=malloc,--wrap=calloc,--wrap=free,--wrap=aligned_alloc,--wrap=memfd_create,--wrap=mmap
   -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/mock/exports.map)
 add_library(mock_gpu MODULE mock/gpu.c)
+add_library(mock_nccl MODULE mock/nccl.c)
+target_link_libraries(mock_nccl PRIVATE scalift_basics MPI::MPI_C)
+set_target_properties(mock_nccl PROPERTIES OUTPUT_NAME scalift_nccl LIBRARY_OUTPUT_DIRECTORY mock)
 add_library(mock_driver SHARED mock/driver.c)
 set_target_properties(mock_driver PROPERTIES OUTPUT_NAME cuda SUFFIX .so.mock LIBRARY_OUTPUT_DIRECTORY mock)
 target_link_libraries(mock_gpu PRIVATE scalift_host mock_driver)

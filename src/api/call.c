@@ -152,7 +152,7 @@ void sl_serve_where_it_lies(sl_call *call, sl_usage *usage) {
 static void end_job(const sl_call *call, const char *predicament) {
   const sl_grid *grid = sl_grid_of(call);
   if (grid->rank == 0) {
-    sl_warn("%s %s: %s%s", grid->offer.tally->routine, predicament, call->problem.text,
+    sl_warn("%s %s: %s%s", grid->routine, predicament, call->problem.text,
             call->problem.names_rank ? "" : " (on rank 0 of the grid)");
     MPI_Abort(grid->comm, 1);
   }
@@ -175,6 +175,7 @@ static scalift_status give_up(const sl_call *call) {
 scalift_status sl_execute(sl_call *call) {
   sl_grid *grid = sl_grid_of(call);
   if (!grid) return sl_refuse(call->name, "A must have a grid");
+  grid->routine = grid->stands_in ? grid->offer.tally->routine : call->name;
   if (sl_declines_at_once(call)) return give_up(call);
   /* Vendor libraries raise floating-point exceptions freely, and change the current device. */
   fenv_t callers_traps;

@@ -179,9 +179,11 @@ typedef struct {
 
 typedef struct {
   const char *(*make_id)(sl_link_id *id);
-  /* Collective over the members, on the current device. */
+  /* Collective over the members, on the current device. This and `exchange` only start the work. */
   const char *(*connect)(const sl_link_id *id, int size, int member, void **link);
   const char *(*exchange)(void *link, void *native_stream, const sl_message *messages, int count);
+  /* Whether the link is connected, and its last exchange is on the stream. */
+  const char *(*poll)(void *link, bool *ready);
   /* Waits for no one. */
   void (*abandon)(void *link);
 } sl_link_library;

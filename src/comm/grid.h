@@ -37,6 +37,7 @@ typedef struct scalift_grid {
   void *stream; /* The program's, or NULL. */
   sl_survey survey;
   struct sl_team *teams;
+  const char *routine; /* The program's name for the call in progress. */
   /* What every wait keeps doing. Returns whether it did anything. */
   struct {
     bool (*run)(void *data);

@@ -93,6 +93,8 @@ both_messages_beyond_two_gigabytes() {
 
 host_a_missing_transport_is_explained() {
   use_mock_gpu
+  cp -r "$tests/mock" . && rm mock/libscalift_nccl.so
+  LD_LIBRARY_PATH=$scratch/mock:$LD_LIBRARY_PATH
   for transport in nccl mpi-device; do
     CUDA_VISIBLE_DEVICES=0,1 SCALIFT_VIRTUAL_GPUS=1 SCALIFT_TRANSPORT=$transport \
       ranks 2 scalift-tester --quiet --routine potrf --grid 1x2 --expect forwarded 2>errors
@@ -162,6 +164,17 @@ cuda_team_over_nccl() {
   expect_report '.transport == "nccl" and .max_team == 4'
   SCALIFT_TRANSPORT=auto tester 4 --routine gesv --type d
   expect_report '.transport == "mpi-host" and .max_team == 4'
+}
+
+cuda_nccl_fails_on_one_rank() {
+  [[ -f $build/lib/libscalift_nccl.so ]] || skip "this build has no NCCL"
+  as_team 2 16
+  local test=(scalift-tester --quiet --routine gesv --type d --grid 1x2)
+  local job=(ranks 1 env NCCL_HOSTID=a "${test[@]}" : -np 1 env NCCL_HOSTID=b)
+  SCALIFT_TRANSPORT=auto "${job[@]}" "${test[@]}"
+  expect_report '.transport == "nccl"'
+  SCALIFT_TRANSPORT=auto "${job[@]}" NCCL_NET=none "${test[@]}"
+  expect_report '.transport == "mpi-host" and .max_team == 2'
 }
 
 cuda_team_over_gpu_aware_mpi() {
