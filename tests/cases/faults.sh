@@ -42,6 +42,36 @@ host_faults_on_a_team() {
   expect_report '.max_team == 2'
 }
 
+host_faults_on_the_other_transports() {
+  use_mock_gpu
+  as_team 2 8
+  unset SCALIFT_TEST_STREAM_SEED # The mock NCCL sends at once.
+  export MOCK_NCCL=works MPICH_GPU_SUPPORT_ENABLED=1
+  for transport in nccl mpi-device; do
+    SCALIFT_TRANSPORT=$transport ranks 3 test-scenarios faults_in_gemm
+    expect_report ".transport == \"$transport\""
+  done
+  local test=(scalift-tester --quiet --routine gesv --type d)
+  SCALIFT_TRANSPORT=auto ranks 1 "${test[@]}" : -np 1 env -u MOCK_NCCL "${test[@]}"
+  expect_report '.transport == "mpi-host" and .max_team == 2'
+}
+
+host_a_broken_nccl_link_ends_the_job() {
+  use_mock_gpu
+  as_team 2 8
+  local test=(scalift-tester --routine gemm --type d --options NN)
+  SCALIFT_TRANSPORT=nccl MOCK_NCCL=works expect_failure ranks 1 "${test[@]}" : -np 1 env MOCK_NCCL=breaks "${test[@]}"
+  expect_lines 1 '^scalift: ' output
+  expect_lines 1 '^scalift: pdgemm cannot go on: NCCL: the mock.* rank 1 ' output
+}
+
+host_faults_in_what_scalapack_lacks() {
+  use_mock_gpu
+  ranks 1 test-scenarios faults_in_extensions
+  as_team 2 4
+  ranks 2 test-scenarios faults_in_extensions
+}
+
 host_faults_in_blocks() {
   use_mock_gpu
   export SCALIFT_MEMORY=6K SCALIFT_TEST_STREAM_SEED=1

@@ -1,33 +1,9 @@
 /* These run on the core and the GPU in tests/mock, and fail each of their steps in turn. */
-#include "mock/faults.h"
-
-#include <dlfcn.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "dense.h"
-
-enum { EVERYONE = -1, STATUS_COUNT = SCALIFT_OUTPUT_LOST + 1 };
-
-static mock_faults *faults(void) {
-  mock_faults *state = dlsym(RTLD_DEFAULT, "mock_fault_state");
-  EXPECT(state);
-  return state;
-}
-
-static bool is_victim(int victim) { return victim == EVERYONE || victim == world_rank(); }
-
-static void arm(mock_step counted, int victim, int step) {
-  faults()->counted = counted;
-  faults()->steps_until_failure = is_victim(victim) ? step : 0;
-}
-
-/* Returns whether any rank's fault struck. */
-static bool disarm(const client_grid *grid, int victim) {
-  bool struck = is_victim(victim) && faults()->steps_until_failure == 0;
-  faults()->steps_until_failure = 0;
-  return grid_maximum(grid, struck) > 0;
-}
+#include "victims.h"
 
 static problem filled_problem(const char *routine, const client_grid *grid) {
   problem p = plain_problem(routine, 20, 4);
