@@ -8,11 +8,11 @@
 /* Each slot costs the leader some ten microseconds of calls, whatever its size. */
 enum { SL_SLOT_BYTES = 2 << 20, SL_LANE_SLOTS = 2 };
 /* A feeder keeps to one lane each way, which bounds the memory that it touches. */
-enum { SL_LANES = 16, SL_SLOTS_EACH_WAY = SL_LANES * SL_LANE_SLOTS, SL_RING_CHUNKS = 128 };
+enum { SL_LANES = 16, SL_SLOTS_EACH_WAY = SL_LANES * SL_LANE_SLOTS, SL_CHUNKS_EACH_WAY = 64 };
 
 typedef struct {
   char slots[2 * SL_SLOTS_EACH_WAY][SL_SLOT_BYTES];
-  sl_chunk chunks[SL_RING_CHUNKS]; /* Here because they are uploaded too. */
+  sl_chunk chunks[2][SL_CHUNKS_EACH_WAY]; /* Here because they are uploaded too. */
   int64_t token;
 } sl_ring;
 

@@ -5,7 +5,7 @@
 
 #include "runtime/clock.h"
 
-_Static_assert(2 * SL_BATCHES * SL_BATCH_CHUNKS <= SL_RING_CHUNKS, "the ring holds all the plans");
+_Static_assert(SL_BATCHES *SL_BATCH_CHUNKS <= SL_CHUNKS_EACH_WAY, "the ring holds all the plans");
 
 static sl_team *team_of(const sl_flow *flow) { return flow->holder->team; }
 static sl_device *device_of(const sl_batch *batch) { return batch->request.transfer.device; }
@@ -17,7 +17,7 @@ static sl_staging *staging_of(const sl_flow *flow, const sl_batch *batch) {
 }
 
 static sl_chunk *chunks_of(const sl_flow *flow, int batch) {
-  return &ring_of(flow)->chunks[(int64_t)(flow->store * SL_BATCHES + batch) * SL_BATCH_CHUNKS];
+  return &ring_of(flow)->chunks[flow->store][(int64_t)batch * SL_BATCH_CHUNKS];
 }
 
 sl_flow *sl_flow_create(sl_holder *holder, bool store, sl_problem *problem) {

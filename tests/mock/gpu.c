@@ -6,9 +6,9 @@
  *   MOCK_FAIL_AT          the product that fails, from 1
  *   MOCK_DIVERGES         if set, the eigensolver says that it failed
  *   MOCK_DISORDERS        if set, it swaps two pairs of a double precision problem
- *   MOCK_SPOILS           U, VH or values, and in how many double precision SVDs they are slightly
- * wrong MOCK_OPEN_LOG         a file that gets a line for each device that is opened MOCK_MEMORY a
- * file with the bytes that are free beside the staging, for all processes
+ *   MOCK_SPOILS           U, VH or values, and in how many double SVDs they are slightly wrong
+ *   MOCK_OPEN_LOG         a file that gets a line for each device that is opened
+ *   MOCK_MEMORY           a file with the bytes that are free beside the staging, for all processes
  */
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,6 +17,7 @@
 #include <unistd.h>
 
 #include "backend/host/host.h"
+#include "comm/ring.h"
 #include "faults.h"
 
 int64_t mock_note_block(const void *memory, int64_t bytes, int ordinal);
@@ -83,12 +84,25 @@ static void release(sl_context *context, void *memory) {
   sl_host_backend.release(context, memory);
 }
 
+static const sl_ring *ring;
+
+static const char *pin(sl_context *context, void *memory, int64_t bytes) {
+  if (bytes == sizeof *ring) ring = memory;
+  return mock_fails(SET_UP) ? refusal : sl_host_backend.pin(context, memory, bytes);
+}
+
+/* The plan of a store is uploaded. */
+static bool returns_a_result(sl_stream stream, const sl_task *task) {
+  return stream == SL_PACK || stream == SL_DOWNLOAD ||
+         (task->kernel == SL_COPY && ring &&
+          (uintptr_t)task->copy.from - (uintptr_t)ring->chunks[1] < sizeof ring->chunks[1]);
+}
+
 #define FALLIBLE(step, name, parameters, ...)                              \
   static const char *name parameters {                                     \
     return mock_fails(step) ? refusal : sl_host_backend.name(__VA_ARGS__); \
   }
 
-FALLIBLE(SET_UP, pin, (sl_context * context, void *memory, int64_t bytes), context, memory, bytes)
 FALLIBLE(COMPUTE, workspace, (sl_context * context, const sl_task *task, int64_t *bytes), context,
          task, bytes)
 FALLIBLE(ANYTHING, record, (sl_context * context, sl_stream stream, sl_event *event), context,
@@ -120,7 +134,7 @@ static const char *submit(sl_context *context, sl_stream stream, const sl_task *
     return refusal;
   if (task->kernel == SL_GEMM && getenv("MOCK_DELAY"))
     usleep((useconds_t)(1e6 * strtod(getenv("MOCK_DELAY") ?: "", NULL)));
-  if (mock_fails(stream == SL_PACK || stream == SL_DOWNLOAD ? ANYTHING : COMPUTE)) return refusal;
+  if (mock_fails(returns_a_result(stream, task) ? ANYTHING : COMPUTE)) return refusal;
   const char *cause = sl_host_backend.submit(context, stream, task);
   if (task->kernel == SL_GESVD) spoil_svd(task);
   if (task->kernel == SL_HEEV && getenv("MOCK_DIVERGES")) *task->info = 1;
