@@ -7,6 +7,7 @@
 
 /* The columns whose updates are put off, and the reflectors that are applied at once. */
 enum { BLOCK_COLS = 512 };
+enum { UPDATE_SLABS = 8 }; /* More would follow the triangle closer, and fill the GPU less. */
 
 /* The matrix is A - left right^H. Each panel adds (V, Y) to `left`, whose rows are distributed like
  * A's, and (Y, V) to `right`, whose rows are distributed like A's columns. */
@@ -72,6 +73,20 @@ static void reduce_panel(const reduction *r, int64_t j, int64_t width, int64_t d
   copy_across(r, Y, sl_cols(turned, 0, width));
 }
 
+/* Applies what was put off, from row and column `first` on. Both triangles are kept, since at the
+ * band's width gemm is much quicker than symm. One GPU copies the upper from the lower. */
+static void update_rest(const reduction *r, int64_t first, int64_t depth) {
+  int64_t n = r->A.cols.extent, unit = INT64_C(4) * SL_BAND;
+  int64_t width = sl_is_alone(r->job) ? sl_ceil_div(n - first, UPDATE_SLABS * unit) * unit : n;
+  for (int64_t j = first; j < n; j += width) {
+    int64_t cols = sl_min(width, n - j);
+    gemm(r, -1, sl_part(r->left, j, 0, n - j, depth),
+         sl_adjoint(sl_part(r->right, j, 0, cols, depth)), 1, sl_part(r->A, j, j, n - j, cols));
+  }
+  sl_view rest = sl_part(r->A, first, first, n - first, n - first);
+  if (sl_is_alone(r->job)) sl_local_expand(r->job, SL_PANEL, SL_HERMITIAN, rest, rest);
+}
+
 sl_view sl_reduce_to_band(sl_job *job, sl_view A) {
   int64_t steps = sl_max(A.cols.extent - SL_BAND, 0), row_bytes = SL_BAND * sl_size_of(A.type);
   int64_t block = sl_min(sl_ceil_div(A.cols.extent, INT64_C(16) * SL_BAND) * SL_BAND, BLOCK_COLS);
@@ -90,10 +105,7 @@ sl_view sl_reduce_to_band(sl_job *job, sl_view A) {
     int64_t end = sl_min(k + block, steps);
     for (int64_t j = k; j < end; j += SL_BAND)
       reduce_panel(&r, j, sl_min(SL_BAND, end - j), 2 * (j - k), tau);
-    /* Both triangles, since at the band's width gemm is much quicker than symm. */
-    gemm(&r, -1, sl_cols(sl_rows_from(r.left, end), 0, 2 * (end - k)),
-         sl_adjoint(sl_cols(sl_rows_from(r.right, end), 0, 2 * (end - k))), 1,
-         sl_cols_from(sl_rows_from(A, end), end));
+    update_rest(&r, end, 2 * (end - k));
   }
   sl_join(job, mark);
   return tau;

@@ -50,7 +50,8 @@ static void read_tridiagonal(sl_job *job, sl_view band, double *diagonal, double
 
 sl_sweeps sl_chase(sl_job *job, sl_view band, bool keeps_reflectors, double *diagonal,
                    double *subdiagonal) {
-  int64_t n = band.cols.extent, width = sl_ceil_div(n, (int64_t)FEWEST_BATCHES * SL_BAND) * SL_BAND;
+  int64_t n = band.cols.extent, unit = n > INT64_C(4) * SL_SWEEPS_AT_ONCE ? SL_SWEEPS_AT_ONCE : SL_BAND;
+  int64_t width = sl_ceil_div(n, FEWEST_BATCHES * unit) * unit;
   sl_sweeps Q = {band.type, n, .batch_width = sl_min(width, WIDEST_BATCH)};
   if (keeps_reflectors) Q.kept = sl_take(job, bytes_before(job, &Q, batch_count(&Q))).data;
   sl_mark mark = sl_mark_memory(job);
@@ -76,6 +77,8 @@ void sl_apply_sweeps(sl_job *job, const sl_sweeps *Q, sl_view Z_adjoint) {
   sl_mark mark = sl_mark_memory(job);
   sl_buffer buffers[] = {take_batch(job, Q, !sl_is_alone(job)),
                          take_batch(job, Q, !sl_is_alone(job))};
+  sl_buffer work =
+      sl_take(job, sl_sweeps_work_bytes(sl_local(batch_in(NULL, Q, 0)), Z_adjoint.rows.extent));
   sl_axis rows = sl_working_axis(job, 0, SL_OVER_ROWS),
           cols = sl_working_axis(job, 0, SL_OVER_COLS);
   sl_event used[2] = {{0}, {0}};
@@ -89,7 +92,8 @@ void sl_apply_sweeps(sl_job *job, const sl_sweeps *Q, sl_view Z_adjoint) {
     sl_broadcast(job, SL_PANEL, batch, rows, keeper / cols.procs);
     sl_follow(job->device, SL_UPDATE, SL_PANEL);
     sl_task task = {SL_APPLY_SWEEPS, .a = sl_local(batch), .c = sl_local(Z_adjoint),
-                    .column = i * Q->batch_width};
+                    .column = i * Q->batch_width, .work = work.data};
+    task.work_bytes = sl_sweeps_work_bytes(task.a, task.c.rows);
     if (task.c.rows > 0) sl_submit(job->device, SL_UPDATE, &task);
     used[i % 2] = sl_record(job->device, SL_UPDATE);
   }

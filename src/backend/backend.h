@@ -70,7 +70,7 @@ typedef enum {
    * place of the 1, and go one after another into its column of `a`, which starts as zeros. `work`
    * is an int for each sweep, and one more. */
   SL_CHASE,
-  SL_APPLY_SWEEPS, /* c = c Q^H, for the Q of those sweeps */
+  SL_APPLY_SWEEPS, /* c = c Q^H, for the Q of those sweeps. See sl_sweeps_work_bytes. */
   /* For the poles from `column` on, each row of c gets up to three results. See secular.h. */
   SL_SECULAR_ROOTS,
   SL_SECULAR_WEIGHTS,
@@ -83,6 +83,22 @@ typedef enum {
 
 /* The subdiagonals of the eigensolver's band, and the most rows of a block in SL_BLOCK_QR. */
 enum { SL_BAND = 32, SL_TSQR_ROWS = 256 };
+
+/* A GPU applies this many sweeps in one pass over the vectors, or half as many complex ones. It
+ * first turns each step of 8 sweeps into a block of numbers in double precision. */
+enum { SL_SWEEPS_AT_ONCE = 128, SL_SWEEP_BLOCK_SIZE = 2 * 8 * (SL_BAND + 8) };
+
+static inline int64_t sl_sweep_blocks_bytes(sl_block reflectors) {
+  int64_t real_sweeps = reflectors.cols * (sl_is_complex(reflectors.type) ? 2 : 1);
+  return sl_ceil_div(real_sweeps, SL_SWEEPS_AT_ONCE) * (SL_SWEEPS_AT_ONCE / 8) *
+         (reflectors.rows / SL_BAND) * SL_SWEEP_BLOCK_SIZE * (int64_t)sizeof(double);
+}
+
+/* Those blocks, and enough counters for the passes over that many vectors. */
+static inline int64_t sl_sweeps_work_bytes(sl_block reflectors, int64_t vectors) {
+  int64_t passes = sl_ceil_div(reflectors.cols, SL_BAND) * sl_ceil_div(vectors, SL_BAND);
+  return sl_sweep_blocks_bytes(reflectors) + (passes + 1) * (int64_t)sizeof(int);
+}
 
 /* A position in one level of divide and conquer. It has a pole, and the root after it. */
 typedef struct {
@@ -193,6 +209,7 @@ typedef struct {
   uint64_t id; /* A hash of the UUID. */
   int64_t memory;
   double single_rate, double_rate; /* Flops per second in a large product. */
+  bool lacks_double_tiles;         /* Its tensor cores take no double precision. */
   char pci_address[16];            /* As the kernel spells it: 0000:3b:00.0. */
   char name[64];
 } sl_gpu;

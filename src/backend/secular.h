@@ -9,6 +9,24 @@
 
 enum { SL_MOST_SECULAR_STEPS = 200, SL_INTERPOLATED_STEPS = 30 };
 
+/* On a GPU, several neighbouring threads share a pole's sums, and all get the same bits. */
+enum { SL_THREADS_PER_POLE = 8 };
+#ifdef __CUDA_ARCH__
+#define SL_SHARERS SL_THREADS_PER_POLE
+#define SL_SHARER ((int)threadIdx.x % SL_SHARERS)
+#define SL_OF_SHARER(value, distance) \
+  __shfl_xor_sync(((1U << SL_SHARERS) - 1) << (threadIdx.x % 32 - SL_SHARER), value, distance)
+#else
+#define SL_SHARERS 1
+#define SL_SHARER 0
+#define SL_OF_SHARER(value, distance) (value)
+#endif
+
+SL_INLINE double sl_shared_sum(double x) {
+  for (int distance = 1; distance < SL_SHARERS; distance *= 2) x += SL_OF_SHARER(x, distance);
+  return x;
+}
+
 /* The sums over the poles up to a root's, and after it, with their derivatives. */
 typedef struct {
   double left, left_slope, right, right_slope;
@@ -17,17 +35,19 @@ typedef struct {
 SL_INLINE sl_secular_sums sl_secular_sums_at(const sl_pole *poles, int count, int root,
                                              double origin, double x) {
   sl_secular_sums s = {0, 0, 0, 0};
-  for (int j = 0; j <= root; j++) {
+  for (int j = SL_SHARER; j <= root; j += SL_SHARERS) {
     double ratio = poles[j].z / (poles[j].d - origin - x);
     s.left += ratio * poles[j].z;
     s.left_slope += ratio * ratio;
   }
-  for (int j = count - 1; j > root; j--) {
+  for (int j = count - 1 - SL_SHARER; j > root; j -= SL_SHARERS) {
     double ratio = poles[j].z / (poles[j].d - origin - x);
     s.right += ratio * poles[j].z;
     s.right_slope += ratio * ratio;
   }
-  return s;
+  sl_secular_sums all = {sl_shared_sum(s.left), sl_shared_sum(s.left_slope), sl_shared_sum(s.right),
+                         sl_shared_sum(s.right_slope)};
+  return all;
 }
 
 /* The zero of the model that has f's value and slope at x, and poles at a and b, one of which is 0.
@@ -88,25 +108,26 @@ SL_INLINE double sl_distance(const sl_pole *pole, const sl_pole *root) {
 }
 
 SL_INLINE double sl_weight_of(const sl_pole *poles, int count, int j) {
-  double square = sl_distance(&poles[j], &poles[j]);
-  for (int i = 0; i < count; i++) {
-    if (i != j) square *= sl_distance(&poles[j], &poles[i]) / (poles[j].d - poles[i].d);
-  }
+  double square = 1;
+  for (int i = SL_SHARER; i < count; i += SL_SHARERS)
+    square *= sl_distance(&poles[j], &poles[i]) / (i == j ? 1 : poles[j].d - poles[i].d);
+  for (int distance = 1; distance < SL_SHARERS; distance *= 2)
+    square *= SL_OF_SHARER(square, distance);
   return copysign(sqrt(fabs(square)), poles[j].z);
 }
 
 /* The factor that normalizes vector i, and its products with `first` and `last`. */
 SL_INLINE void sl_measure_vector(const sl_pole *poles, int count, int i, double found[3]) {
   double squares = 0, first = 0, last = 0;
-  for (int j = 0; j < count; j++) {
+  for (int j = SL_SHARER; j < count; j += SL_SHARERS) {
     double element = poles[j].weight / sl_distance(&poles[j], &poles[i]);
     squares += element * element;
     first += element * poles[j].first;
     last += element * poles[j].last;
   }
-  found[0] = 1 / sqrt(squares);
-  found[1] = first * found[0];
-  found[2] = last * found[0];
+  found[0] = 1 / sqrt(sl_shared_sum(squares));
+  found[1] = sl_shared_sum(first) * found[0];
+  found[2] = sl_shared_sum(last) * found[0];
 }
 
 SL_INLINE void sl_put_real(sl_block A, int64_t row, int64_t col, double value) {
@@ -129,6 +150,9 @@ SL_INLINE sl_secular_task sl_secular_task_of(const sl_task *task) {
   return small;
 }
 
+/* Whether a task is sl_solve_for_pole for each row of c, or sl_secular_element for each element. */
+SL_INLINE bool sl_is_for_poles(sl_kernel kernel) { return kernel < SL_SECULAR_VECTORS; }
+
 SL_INLINE void sl_solve_for_pole(const sl_secular_task *t, int64_t row) {
   const sl_pole *me = &t->poles[t->first + row], *poles = t->poles + me->start;
   int i = (int)(me - poles);
@@ -137,7 +161,7 @@ SL_INLINE void sl_solve_for_pole(const sl_secular_task *t, int64_t row) {
   if (t->kernel == SL_SECULAR_ROOTS) sl_find_root(poles, me->count, i, &found[0], &found[1]);
   if (t->kernel == SL_SECULAR_WEIGHTS) found[0] = sl_weight_of(poles, me->count, i);
   if (t->kernel == SL_SECULAR_NORMS) sl_measure_vector(poles, me->count, i, found);
-  for (int col = 0; col < 3; col++) sl_put_real(t->c, row, col, found[col]);
+  for (int col = 0; col < 3 && SL_SHARER == 0; col++) sl_put_real(t->c, row, col, found[col]);
 }
 
 SL_INLINE void sl_form_vector_element(const sl_secular_task *t, int64_t row, int64_t col) {
@@ -171,8 +195,6 @@ SL_INLINE void sl_secular_element(const sl_secular_task *t, int64_t row, int64_t
       sl_form_vector_element(t, t->c.transposed ? col : row, t->c.transposed ? row : col);
       break;
     case SL_UNDO_DEFLATION: sl_undo_chain(t, row, col); break;
-    case SL_CONVERT: sl_put(t->c, row, col, sl_get(t->a, row, col)); break;
-    default:
-      if (col == 0) sl_solve_for_pole(t, row);
+    default: sl_put(t->c, row, col, sl_get(t->a, row, col));
   }
 }

@@ -24,7 +24,7 @@ int64_t sl_footprint_of(const sl_call *declined) {
   call.state = &state;
   call.problem = (sl_problem){0};
   sl_check_matrices(&call);
-  if (call.operation->prepare && sl_ok(&call.problem)) call.operation->prepare(&call);
+  if (call.operation->choose_method && sl_ok(&call.problem)) call.operation->choose_method(&call);
   call.replicated = sl_new_array(call.replicated_bytes, 1, &call.problem);
   sl_device device = {.backend = &absent};
   sl_grid alone = {.size = 1, .shape = {1, 1}, .is_of_process = true};

@@ -64,6 +64,9 @@ typedef struct {
   /* On every rank, before the first vote: what takes time or memory, or depends on the grid's
    * settings, which only now are the same on all ranks. `release` follows. */
   void (*prepare)(sl_call *call);
+  /* On every rank, once the GPUs are known and before each try on a team. It may change the cost.
+   */
+  void (*choose_method)(sl_call *call);
   /* Collective over the grid. Fills `replicated` from the caller's arrays. */
   void (*collect)(sl_call *call);
   /* Collective over the grid, before the run and after it. See call/verify.h. */

@@ -138,8 +138,9 @@ static void explain_missing(const sl_call *call) {
 
 sl_team *sl_choose_team(sl_call *call) {
   sl_team *team = NULL;
-  if (sl_find_topology(call->grid, !sl_is_optional(call), call->gpu, &call->problem) &&
-      call->grid->size > 1 && sl_leads_own_arrays(call)) {
+  bool has_leaders = sl_find_topology(call->grid, !sl_is_optional(call), call->gpu, &call->problem);
+  if (has_leaders && call->operation->choose_method) call->operation->choose_method(call);
+  if (has_leaders && call->grid->size > 1 && sl_leads_own_arrays(call)) {
     call->state->owners = team_of(call, call->grid->size);
     call->problem = (sl_problem){0}; /* A smaller team may still do, through the host. */
     team = team_in_place(call);

@@ -87,6 +87,7 @@ static void line_up(sl_topology *topology, candidate *candidates, int count) {
     weakest.memory = sl_min(weakest.memory, c->gpu.memory);
     weakest.single_rate = fmin(weakest.single_rate, c->gpu.single_rate);
     weakest.double_rate = fmin(weakest.double_rate, c->gpu.double_rate);
+    weakest.lacks_double_tiles |= c->gpu.lacks_double_tiles;
     topology->leaders[topology->leader_count++] =
         (sl_leader){c->rank, c->ordinal, c->spare_count, c->gpu, weakest};
     topology->strong_count += !c->is_weak;

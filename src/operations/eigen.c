@@ -97,6 +97,7 @@ static sl_cost solve_cost(const sl_call *call) {
   double of_b = a->form ? n * n * (4 * n / 3 + vectors) : 0;
   return (sl_cost){.flops = n * n * (4 * n / 3 + 10 * vectors / 3) + of_b,
                    .tridiagonalized = n,
+                   .vectors = vectors,
                    .takes_one_gpu = true};
 }
 
@@ -109,19 +110,32 @@ static sl_cost reduction_cost(const sl_call *call) {
                    .tile_alone = form_of(call) == 1 ? 0 : 1024};
 }
 
+static sl_cost in_two_stages(sl_cost cost) {
+  double n = cost.tridiagonalized;
+  cost.has_two_stages = true;
+  cost.takes_one_gpu = false;
+  cost.held += cost.vectors > 0 ? n * (n + cost.vectors) / 2 : 0;
+  cost.rows = cost.cols = n;
+  cost.depth = 1.5 * n + 1.5 * cost.vectors;
+  return cost;
+}
+
 static void take_two_stages(sl_call *call) {
-  const arguments *a = call->arguments;
-  sl_cost *cost = &call->cost;
-  double n = (double)order_of(call);
   call->tile_unit = SL_BAND;
-  cost->has_two_stages = true;
-  cost->takes_one_gpu = false;
-  cost->held += a->jobz == 'V' ? n * (n + (double)a->Z.cols.count) / 2 : 0;
-  cost->rows = cost->cols = cost->depth = n;
+  call->cost = in_two_stages(call->cost);
+}
+
+static bool prefers_two_stages(const sl_call *call) {
+  const sl_grid *grid = call->grid;
+  if (grid->settings.eigensolver != SL_EIGENSOLVER_AUTO)
+    return grid->settings.eigensolver == SL_EIGENSOLVER_TWO_STAGE;
+  sl_cost other = in_two_stages(call->cost);
+  return sl_best_strategy(grid, &other, call->type).seconds <
+         sl_best_strategy(grid, &call->cost, call->type).seconds;
 }
 
 static void choose_solver(sl_call *call) {
-  if (call->grid->settings.eigensolver == SL_EIGENSOLVER_TWO_STAGE) take_two_stages(call);
+  if (!call->cost.has_two_stages && prefers_two_stages(call)) take_two_stages(call);
 }
 
 /* Two stages take over from the vendor, and one GPU from a team, which a graded matrix needs. */
@@ -324,7 +338,8 @@ static void reduce(sl_call *call) {
 
 #define SOLVE                                                                                      \
   .is_unpadded = true, .verifies_steps = true, .is_verified_by_default = true, .cost = solve_cost, \
-  .prepare = choose_solver, .try_another_way = try_another_way, .run = solve, .deliver = deliver
+  .choose_method = choose_solver, .try_another_way = try_another_way, .run = solve,                \
+  .deliver = deliver
 
 const sl_operation scalift_op_heevx = {
     .name = "heevx",

@@ -19,6 +19,10 @@ static const double serial_steps_per_panel = 30; /* Out of core. */
 /* A reduction to tridiagonal form reads what is left of a triangle once per column. */
 static const double rank_read_bytes = 3e9, rank_column_seconds = 40e-6;
 static const double gpu_read_bytes = 2e12, gpu_column_seconds = 10e-6;
+/* In two stages, a column's share of the panels and the chase, which no team shortens. */
+static const double real_column_seconds = 25e-6, complex_column_seconds = 33e-6;
+static const double team_column_seconds = 10e-6; /* Its messages, per doubling of the team */
+static const double slowdown_without_tiles = 8;
 static const double small_seconds = 1e-3;
 static const sl_gpu typical_gpu = {.memory = SL_FAR, .single_rate = 30e12, .double_rate = 30e12};
 enum { TYPICAL_RANKS_PER_GPU = 16 };
@@ -27,10 +31,10 @@ double sl_flops(const sl_cost *cost, sl_type type) {
   return cost->flops * (sl_is_complex(type) ? 4 : 1);
 }
 
-static double reduction_seconds(const sl_cost *cost, sl_type type, double read_bytes,
+static double reduction_seconds(const sl_cost *cost, int64_t element, double read_bytes,
                                 double column_seconds) {
   double n = cost->tridiagonalized;
-  return n * n * n / 6 * (double)sl_size_of(type) / read_bytes + n * column_seconds;
+  return n * n * n / 6 * (double)element / read_bytes + n * column_seconds;
 }
 
 double sl_cpu_seconds(const sl_grid *grid, const sl_cost *cost, sl_type type) {
@@ -38,7 +42,7 @@ double sl_cpu_seconds(const sl_grid *grid, const sl_cost *cost, sl_type type) {
   double waiting = grid->size > 1 ? cost->serial_steps * rank_step_seconds : 0;
   return waiting +
          (computing + cost->copied * (double)sl_size_of(type) / reference_copy_bytes) / grid->size +
-         reduction_seconds(cost, type, grid->size * rank_read_bytes,
+         reduction_seconds(cost, sl_size_of(type), grid->size * rank_read_bytes,
                            grid->size > 1 ? rank_column_seconds : 0);
 }
 
@@ -107,6 +111,19 @@ static double moving_seconds(const sl_grid *grid, int size, double bytes) {
   return fmax(seconds, bytes * (1 - (double)neighbours / grid->size) / (nodes * network_bytes));
 }
 
+/* Beside its flops. The vendor's is no quicker in real single precision than in double. Two stages
+ * apply the chase's reflectors in double precision, and those reach every leader. */
+static double eigensolver_seconds(const sl_cost *cost, sl_type type, sl_gpu gpu, int size) {
+  if (!cost->has_two_stages)
+    return reduction_seconds(cost, sl_max(sl_size_of(type), 8), gpu_read_bytes, gpu_column_seconds);
+  double n = cost->tridiagonalized,
+         rate = size * gpu.double_rate / (gpu.lacks_double_tiles ? slowdown_without_tiles : 1),
+         sent = size > 1 && cost->vectors > 0 ? n * n / 2 * (double)sl_size_of(type) : 0;
+  return n * (sl_is_complex(type) ? complex_column_seconds : real_column_seconds) +
+         n * team_column_seconds * log2(size) + sent / gpu_link_bytes +
+         2 * n * n * cost->vectors * (sl_is_complex(type) ? 4 : 1) / rate;
+}
+
 static sl_strategy strategy_for(const sl_grid *grid, int size, const sl_cost *cost, sl_type type) {
   sl_strategy strategy = {.size = size};
   choose_shape(&strategy, cost);
@@ -116,8 +133,7 @@ static sl_strategy strategy_for(const sl_grid *grid, int size, const sl_cost *co
                      moving_seconds(grid, size, (cost->placed + cost->returned) * element) +
                      sl_flops(cost, type) / (size * rate) +
                      cost->serial_steps * serial_step_seconds +
-                     reduction_seconds(cost, type, cost->has_two_stages ? INFINITY : gpu_read_bytes,
-                                       gpu_column_seconds) +
+                     eigensolver_seconds(cost, type, weakest_of(grid, size), size) +
                      elements_received(cost, strategy.shape) * element / gpu_link_bytes;
   return strategy;
 }

@@ -12,6 +12,7 @@ typedef struct {
   double rows, cols, depth;
   double serial_steps;     /* The columns that a factorization takes one by one. */
   double tridiagonalized;  /* The order of a reduction to tridiagonal form. */
+  double vectors;          /* Those that are wanted of it. */
   double slab_height;      /* Out of core, the rows that a block must have all of, for row swaps. */
   double copied, lines;    /* The elements and the columns of a sum or a copy. */
   int64_t tile_alone;      /* The best tile for a team of one. With 0, each matrix is one tile. */

@@ -11,17 +11,19 @@ expect_near() {
 }
 
 # Each routine is called twice on the team. LU's rows go where its pivots send them.
+# The forecast of heev leaves out the mirror image of A, and the return of the vectors.
 both_the_forecast_counts_what_a_real_team_receives() {
   [[ $backend == cuda ]] || use_mock_gpu
   as_team 4 32
   unset SCALIFT_TEST_STREAM_SEED
-  ranks 4 scalift-forecast --megabytes 1 --tile 32 --gpus 4 --save kernels.csv >table
-  for row in gemm:0 potrf:0 geqrf:0 getrf:0.05; do
+  local flags=(--routine 'gemm,potrf,getrf,geqrf,heev' --megabytes 1 --tile 32 --gpus 4)
+  ranks 4 scalift-forecast "${flags[@]}" --save kernels.csv >table
+  for row in gemm:0 potrf:0 geqrf:0 getrf:0.05 heev:0.1; do
     routine=${row%:*}
     expect_near "$(cell "$routine" 4 4)" "$(jq ".routines.scalift_$routine.bytes_received / 2" report.json)" "${row#*:}"
   done
-  expect_lines 8 '^[a-z]+( +[0-9.]+){9}$' table
-  ranks 1 scalift-forecast --megabytes 1 --tile 32 --gpus 4 --kernels kernels.csv >again
+  expect_lines 10 '^[a-z]+( +[0-9.]+){9}$' table
+  ranks 1 scalift-forecast "${flags[@]}" --kernels kernels.csv >again
   diff <(awk '{ NF = 7 } 1' table) <(awk '{ NF = 7 } 1' again) || fail "the saved kernels give another forecast"
 }
 

@@ -97,6 +97,16 @@ both_two_stages_form_only_the_wanted_vectors() {
   (($(<peak30) < $(<peak300))) || fail "a tenth of the vectors took as much memory as all"
 }
 
+# Two stages have more flops, so a slow GPU keeps to the vendor for longer.
+host_auto_chooses_the_eigensolver_by_forecast() {
+  use_mock_gpu
+  for row in '30e12:512 2048' '1e12:512 2048 8192'; do
+    MOCK_RATE=${row%:*} MOCK_HEEV_LOG=asked SCALIFT_MEMORY=1K ranks 4 test-scenarios ask_for_eigenproblems_of_three_orders
+    [[ $(uniq asked | xargs) == "${row#*:}" ]] || fail "at ${row%:*} flops a second, the vendor got $(xargs <asked)"
+    rm asked
+  done
+}
+
 host_two_stages_take_over_from_the_vendor() {
   use_mock_gpu
   MOCK_DIVERGES=1 ranks 4 scalift-tester --quiet --routine syevd,sygvx --type d --options VL,1VAU
@@ -132,11 +142,17 @@ both_netlib_in_two_stages() { # full
   expect_two_stages pzheevr
 }
 
+# Several blocks of threads follow one another along each strip of vectors.
+cuda_two_stages_at_length() {
+  SCALIFT_EIGENSOLVER=two-stage SCALIFT_VERIFY=never bench 4 --once --routine pssyevd,pdsyevr,pcheevr,pzheevd --n 4500
+  expect_two_stages pssyevd pdsyevr pcheevr pzheevd
+}
+
 cuda_two_stages_under_compute_sanitizer() {
   command -v compute-sanitizer || skip "there is no compute-sanitizer"
   for tool in memcheck racecheck synccheck; do
     SCALIFT_EIGENSOLVER=two-stage ranks 1 compute-sanitizer --tool $tool --error-exitcode 1 \
-      scalift-tester --quiet --routine syevd,heevd --type s,z --n 300 --options VL
+      scalift-tester --quiet --routine syevd,heevd --type s,z --n 520 --options VL
     expect_two_stages pssyevd pzheevd
   done
 }

@@ -5,22 +5,33 @@
 
 #include "dense.h"
 
-SCENARIO(print_the_memory_for_all_vectors) {
-  enum { N = 16384 };
-  static double complex values[N];
+enum { MOST_VALUES = 16384 };
+
+/* In units of n^2 elements. */
+static double memory_asked_for(char type, int n) {
+  static double complex values[MOST_VALUES];
   scalift_grid *grid;
+  scalift_matrix A, Z;
   OK(scalift_grid_create(MPI_COMM_WORLD, 2, 2, 'R', &grid));
-  for (const char *type = "dz"; *type; type++) {
-    scalift_matrix A, Z;
-    OK(scalift_matrix_create(grid, api_type(*type), N, N, 64, &A));
-    OK(scalift_matrix_create(grid, api_type(*type), N, N, 64, &Z));
-    EXPECT(scalift_heev('V', 'L', A, values, Z, &(int){0}) == SCALIFT_OUT_OF_MEMORY);
-    const char *words = strstr(scalift_last_error(), "needs ");
-    EXPECT(words);
-    double elements = strtod(words + strlen("needs "), NULL) / (*type == 'd' ? 8 : 16);
-    if (world_rank() == 0) printf("%c %.2f\n", *type, elements / N / N);
-    scalift_free(A.data);
-    scalift_free(Z.data);
-  }
+  OK(scalift_matrix_create(grid, api_type(type), n, n, 64, &A));
+  OK(scalift_matrix_create(grid, api_type(type), n, n, 64, &Z));
+  EXPECT(scalift_heev('V', 'L', A, values, Z, &(int){0}) == SCALIFT_OUT_OF_MEMORY);
+  const char *words = strstr(scalift_last_error(), "needs ");
+  EXPECT(words);
+  double elements = strtod(words + strlen("needs "), NULL) / (double)size_of(type);
+  scalift_free(A.data);
+  scalift_free(Z.data);
   scalift_grid_free(grid);
+  return elements / n / n;
+}
+
+SCENARIO(print_the_memory_for_all_vectors) {
+  for (const char *type = "dz"; *type; type++) {
+    double memory = memory_asked_for(*type, 16384);
+    if (world_rank() == 0) printf("%c %.2f\n", *type, memory);
+  }
+}
+
+SCENARIO(ask_for_eigenproblems_of_three_orders) {
+  for (int n = 512; n <= 8192; n *= 4) memory_asked_for('s', n);
 }

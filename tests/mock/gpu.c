@@ -8,6 +8,7 @@
  *   MOCK_FAIL_AT          the product that fails, from 1
  *   MOCK_DIVERGES         if set, the eigensolver says that it failed
  *   MOCK_LARGEST_HEEV     the largest n that it takes
+ *   MOCK_HEEV_LOG         a file that gets the n of each problem whose workspace is asked for
  *   MOCK_DISORDERS        if set, it swaps two pairs of a double precision problem
  *   MOCK_STRETCHES        if set, its first vector is a little too long
  *   MOCK_SPOILS           U, VH or values, and in how many double SVDs they are slightly wrong
@@ -70,8 +71,12 @@ static int describe(sl_gpu gpus[SL_MAX_GPUS]) {
     char *next;
     double rate = strtod(variable_or("MOCK_RATE", "30e12"), &next);
     for (int i = 0; i < number && *next; i++) rate = strtod(next + 1, &next);
-    gpus[count] =
-        (sl_gpu){(uint64_t)number + '0', INT64_C(80) << 30, rate, rate, "0000:00:00.0", "Mock"};
+    gpus[count] = (sl_gpu){(uint64_t)number + '0',
+                           INT64_C(80) << 30,
+                           rate,
+                           rate,
+                           .pci_address = "0000:00:00.0",
+                           "Mock"};
     gpus[count++].pci_address[6] = (char)('0' + number);
   }
   return count;
@@ -184,6 +189,7 @@ FALLIBLE(ANYTHING, synchronize, (sl_context * context, void *stream), context, s
 
 static const char *workspace(sl_context *context, const sl_task *task, int64_t *bytes) {
   long largest = strtol(variable_or("MOCK_LARGEST_HEEV", "1000000"), NULL, 10);
+  if (task->kernel == SL_HEEV) log_to("MOCK_HEEV_LOG", "%d\n", (int)task->c.rows);
   if (mock_fails(COMPUTE) || (task->kernel == SL_HEEV && task->c.rows > largest)) return refusal;
   return sl_host_backend.workspace(context, task, bytes);
 }

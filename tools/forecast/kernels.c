@@ -14,7 +14,8 @@
 enum { MOST_SHAPES = 1 << 16, LONGEST_SIDE = 1 << 17, MOST_ELEMENTS = 1 << 28 };
 static const char heading[] = "kernel,a_transposed,b_transposed,on_right,m,n,k,seconds\n";
 
-/* The output is m x n. k is the inner size of a product, or the order of a triangle. */
+/* The output is m x n. k is the inner size of a product, the order of a triangle, or the sweeps
+ * that are applied. The chase's output is its reflectors, and k the rows of its band. */
 typedef struct {
   int64_t kernel, a_transposed, b_transposed, on_right, m, n, k;
 } shape;
@@ -34,6 +35,13 @@ static struct {
 } bench = {.elements = 1};
 
 static shape shape_of(const sl_task *task, int shrink) {
+  if (task->kernel == SL_CHASE)
+    return (shape){SL_CHASE, .m = task->a.rows, task->a.cols, task->c.rows};
+  if (task->kernel == SL_APPLY_SWEEPS)
+    return (shape){SL_APPLY_SWEEPS, .m = task->c.rows, task->a.rows, task->a.cols};
+  /* The tasks of divide and conquer need its poles, so they count as one pass over their output. */
+  if (task->kernel >= SL_SECULAR_ROOTS || task->kernel == SL_GEMM_BATCH)
+    return (shape){SL_ADD, .m = task->c.rows, task->c.cols, 1};
   sl_block c = task->kernel == SL_NORMS || task->kernel == SL_SCATTER_ROWS ? task->a : task->c;
   bool is_diagonal = task->kernel == SL_NORMS && task->band.low >= task->band.high;
   shape s = {task->kernel, .m = is_diagonal ? 1 : c.rows * shrink, .n = c.cols * shrink, .k = 1};
@@ -53,7 +61,10 @@ static int64_t rounded(int64_t side, int64_t most) {
   return sl_min((side + unit / 2) / unit * unit, most);
 }
 
-static int64_t elements_for(shape s) { return sl_max(s.m * s.n, sl_max(s.m, s.n) * s.k); }
+static int64_t elements_for(shape s) {
+  int64_t of_band = s.kernel == SL_APPLY_SWEEPS ? s.n * 2 * SL_BAND : 0;
+  return sl_max(sl_max(s.m * s.n, sl_max(s.m, s.n) * s.k), of_band);
+}
 
 /* One that fits the arrays, and has about the same rate. */
 static shape sample_for(shape s) {
@@ -105,6 +116,14 @@ static sl_task task_for(shape s) {
       task.a = block_in(0, false, sl_ceil_div(s.m, SL_TSQR_ROWS) * s.n, s.n);
       break;
     case SL_REBUILD_REFLECTORS: task.b = block_in(1, false, s.n, s.n); break;
+    case SL_CHASE:
+      task.c = block_in(2, false, s.k, s.m);
+      task.work_bytes = (s.n + 1) * (int64_t)sizeof(int);
+      break;
+    case SL_APPLY_SWEEPS:
+      task.a = block_in(0, false, s.n, s.k);
+      task.work_bytes = sl_sweeps_work_bytes(task.a, s.m);
+      break;
     default: break;
   }
   return task;
@@ -131,6 +150,15 @@ static void spread_indices(const sl_task *task) {
   free(indices);
 }
 
+/* Random numbers in their place would overflow. */
+static void make_reflectors(const sl_task *task) {
+  sl_task chase = {SL_CHASE, task->a, .c = block_in(1, false, INT64_C(2) * SL_BAND, task->c.cols),
+                   .work = task->work};
+  fill(chase.c);
+  sl_submit(bench.device, SL_PANEL, &(sl_task){SL_FILL, .c = task->a, .band = SL_WHOLE});
+  sl_submit(bench.device, SL_PANEL, &chase);
+}
+
 /* Short kernels are timed in a row, as they run in an algorithm. Factors need new input each. */
 static double measure(shape s) {
   sl_task task = task_for(s);
@@ -141,6 +169,7 @@ static double measure(shape s) {
   for (int run = 0, count = 1; run < 3; run++) {
     fill(task.a), fill(task.b), fill(task.c);
     if (s.kernel == SL_GATHER_ROWS || s.kernel == SL_SCATTER_ROWS) spread_indices(&task);
+    if (s.kernel == SL_APPLY_SWEEPS) make_reflectors(&task);
     sl_finish(bench.device, SL_PANEL);
     double start = sl_now();
     for (int i = 0; i < count; i++) sl_submit(bench.device, SL_PANEL, &task);

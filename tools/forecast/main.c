@@ -15,7 +15,7 @@
 enum { ROUTINE, GPUS, MEGABYTES, TILE, LINK, LATENCY, KERNELS, SAVE, NO_MEASURE };
 
 static flag flags[] = {
-    [ROUTINE] = {"routine", "gemm,potrf,getrf,geqrf", "a list", false},
+    [ROUTINE] = {"routine", "gemm,potrf,getrf,geqrf", "a list, which may have heev too", false},
     [GPUS] = {"gpus", "8,64", "the sizes of the teams, beside 1 and the number of ranks", false},
     [MEGABYTES] = {"megabytes", "", "of the operands on each GPU; else half of its memory", false},
     [TILE] = {"tile", "1024", "the side of a tile", false},
@@ -34,7 +34,8 @@ enum { LARGEST_WHOLE_LU = 64 };
 static const forecast_routine *routine_at(int index) {
   item name = item_at(flags[ROUTINE].value, index);
   const forecast_routine *routine = forecast_routine_named(name.text);
-  if (!routine) usage_error("--routine takes gemm, potrf, getrf and geqrf, not \"%s\"", name.text);
+  if (!routine)
+    usage_error("--routine takes gemm, potrf, getrf, geqrf and heev, not \"%s\"", name.text);
   return routine;
 }
 
@@ -64,7 +65,7 @@ static simulated_team team_of(int size) {
 
 static int order_for(const forecast_routine *routine, int size, double bytes) {
   int tile = number_of(&flags[TILE], 1);
-  return tile * (int)fmax(round(sqrt(size * bytes / sizeof(double) / routine->operands) / tile), 1);
+  return tile * (int)fmax(round(sqrt(size * bytes / sizeof(double) / routine->matrices) / tile), 1);
 }
 
 typedef struct {

@@ -9,6 +9,7 @@
 #include "algorithms/gemm.h"
 #include "algorithms/lu.h"
 #include "algorithms/qr.h"
+#include "algorithms/two_stage.h"
 #include "client/grid.h"
 
 static sl_view take_square(sl_job *job, const void *order) {
@@ -36,6 +37,13 @@ static void simulate_geqrf(sl_job *job, const void *order) {
   sl_qr(job, A, sl_take_tau(job, SL_DOUBLE, A.cols.extent));
 }
 
+static void simulate_heev(sl_job *job, const void *order) {
+  sl_view A = take_square(job, order);
+  int64_t n = A.rows.extent;
+  sl_two_stage kept = sl_two_stage_values(job, A, 1, true, sl_take_host(job, n, sizeof(double)));
+  sl_two_stage_vectors(job, &kept, 0, n);
+}
+
 static scalift_status call_gemm(const scalift_matrix *M, void *scratch) {
   (void)scratch;
   return scalift_gemm('N', 'N', 1, M[0], M[1], 0, M[2]);
@@ -55,10 +63,15 @@ static scalift_status call_geqrf(const scalift_matrix *M, void *scratch) {
   return scalift_geqrf(M[0], scratch);
 }
 
-static const forecast_routine routines[] = {{"gemm", 3, 2, simulate_gemm, call_gemm},
-                                            {"potrf", 1, 1.0 / 3, simulate_potrf, call_potrf},
-                                            {"getrf", 1, 2.0 / 3, simulate_getrf, call_getrf},
-                                            {"geqrf", 1, 4.0 / 3, simulate_geqrf, call_geqrf}};
+static scalift_status call_heev(const scalift_matrix *M, void *scratch) {
+  return scalift_heev('V', 'L', M[0], scratch, M[1], &(int){0});
+}
+
+static const forecast_routine routines[] = {{"gemm", 3, 3, 2, simulate_gemm, call_gemm},
+                                            {"potrf", 1, 1, 1.0 / 3, simulate_potrf, call_potrf},
+                                            {"getrf", 1, 1, 2.0 / 3, simulate_getrf, call_getrf},
+                                            {"geqrf", 1, 1, 4.0 / 3, simulate_geqrf, call_geqrf},
+                                            {"heev", 2, 4, 14.0 / 3, simulate_heev, call_heev}};
 
 const forecast_routine *forecast_routine_named(const char *name) {
   for (size_t i = 0; i < sizeof routines / sizeof *routines; i++) {
@@ -79,6 +92,7 @@ double measured_seconds(const forecast_routine *routine, MPI_Comm comm, const in
   snprintf(text, sizeof text, "%d", tile);
   check(scalift_grid_create(comm, shape[0], shape[1], 'R', &grid));
   check(scalift_set(grid, "tile", text));
+  check(scalift_set(grid, "eigensolver", "two-stage"));
   for (int i = 0; i < routine->operands; i++)
     check(scalift_matrix_create(grid, SCALIFT_DOUBLE, n, n, tile, &M[i]));
   void *scratch = zeroed((size_t)n, sizeof(double));

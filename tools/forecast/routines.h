@@ -7,7 +7,7 @@
 
 typedef struct {
   const char *name;
-  int operands;
+  int operands, matrices; /* The second counts a large workspace too. */
   double flops_per_cube;
   /* On a simulated leader. The arguments are the order, an int64_t. */
   void (*simulate)(sl_job *job, const void *arguments);

@@ -33,7 +33,8 @@ static cudaError_t describe(int ordinal, sl_gpu *gpu) {
   *gpu = (sl_gpu){.id = sl_hash(SL_HASH_START, &properties.uuid, sizeof properties.uuid),
                   .memory = (int64_t)properties.totalGlobalMem,
                   .single_rate = rate,
-                  .double_rate = 2 * rate / (double)sl_max(double_slowdown, 2)};
+                  .double_rate = 2 * rate / (double)sl_max(double_slowdown, 2),
+                  .lacks_double_tiles = properties.major < 8};
   snprintf(gpu->pci_address, sizeof gpu->pci_address, "%04x:%02x:%02x.0", properties.pciDomainID,
            properties.pciBusID, properties.pciDeviceID);
   snprintf(gpu->name, sizeof gpu->name, "%.63s", properties.name);

@@ -4,6 +4,7 @@
 namespace {
 
 constexpr int rows_per_lane = SL_TSQR_ROWS / lanes, product_threads = 128;
+constexpr int qr_warps = 8, columns_per_warp = SL_BAND / qr_warps;
 
 struct row_range {
   int64_t first, count;
@@ -15,16 +16,27 @@ __device__ row_range my_rows(sl_block A) {
   return {first, A.rows * (blockIdx.x + 1) / gridDim.x - first};
 }
 
-/* x -= tau v v^H x */
+/* x -= tau v v^H x, for the columns from `first` on. A warp's slots below `slot` have none. */
 template <typename T>
-__device__ void reflect(T tau, const T *v, T (&x)[rows_per_lane]) {
-  T product{};
+__device__ __forceinline__ void reflect(T tau, const T *shared_v, int slot, int first,
+                                        T (&x)[columns_per_warp][rows_per_lane]) {
+  T v[rows_per_lane], products[columns_per_warp] = {};
 #pragma unroll
-  for (int k = 0; k < rows_per_lane; k++)
-    add_product(product, conjugate(v[threadIdx.x + k * lanes]), x[k]);
-  product = -(tau * over_warp(product));
+  for (int k = 0; k < rows_per_lane; k++) {
+    v[k] = shared_v[threadIdx.x + k * lanes];
 #pragma unroll
-  for (int k = 0; k < rows_per_lane; k++) add_product(x[k], product, v[threadIdx.x + k * lanes]);
+    for (int s = 0; s < columns_per_warp; s++) {
+      if (s >= slot) add_product(products[s], conjugate(v[k]), x[s][k]);
+    }
+  }
+  sum_over_warp(products);
+#pragma unroll
+  for (int s = 0; s < columns_per_warp; s++) {
+    if (s < slot || s * qr_warps + int(threadIdx.y) < first) continue;
+    T factor = -(tau * products[s]);
+#pragma unroll
+    for (int k = 0; k < rows_per_lane; k++) add_product(x[s][k], factor, v[k]);
+  }
 }
 
 /* Column j becomes its reflector's whole vector, and `r` this lane's element of R. Returns tau. */
@@ -35,7 +47,7 @@ __device__ T make_reflector(sl_type type, int j, T (&x)[rows_per_lane], T &r) {
 #pragma unroll
   for (int k = 1; k < rows_per_lane; k++) squares += squared(x[k]);
   sl_reflector H = sl_unit_reflector_for(type, parts_of(from_lane(x[0], j)), over_warp(squares));
-  T factor = number<T>(sl_quotient({1, 0}, H.divisor));
+  T factor = reciprocal<T>(H.divisor);
   r = lane < j ? x[0] : lane == j ? number<T>(H.beta) : T{};
 #pragma unroll
   for (int k = 0; k < rows_per_lane; k++) x[k] = x[k] * factor;
@@ -43,43 +55,54 @@ __device__ T make_reflector(sl_type type, int j, T (&x)[rows_per_lane], T &r) {
   return number<T>(H.tau);
 }
 
-/* A warp holds a column in registers: first A's, then its reflector, and then Q's. */
+/* The warps take the columns in turn, and hold them in registers: first A's, then their reflectors,
+ * and then Q's. */
 template <typename T>
-__global__ void __launch_bounds__(lanes *SL_BAND, 1) block_qr(sl_block A, sl_block R) {
+__global__ void __launch_bounds__(lanes *qr_warps, 1) block_qr(sl_block A, sl_block R) {
   __shared__ T vectors[2][SL_TSQR_ROWS], taus[SL_BAND];
-  int lane = int(threadIdx.x), col = int(threadIdx.y), n = int(A.cols), turn = 0;
+  int lane = int(threadIdx.x), warp = int(threadIdx.y), n = int(A.cols), turn = 0;
   row_range rows = my_rows(A);
-  T *column = &at<T>(A, rows.first, col), x[rows_per_lane];
+  T x[columns_per_warp][rows_per_lane] = {};
+  auto for_each_element = [&](auto visit) {
 #pragma unroll
-  for (int k = 0; k < rows_per_lane; k++)
-    x[k] = lane + k * lanes < rows.count ? column[lane + k * lanes] : T{};
-  auto publish = [&] {
-#pragma unroll
-    for (int k = 0; k < rows_per_lane; k++) vectors[turn][lane + k * lanes] = x[k];
+    for (int e = 0; e < columns_per_warp * rows_per_lane; e++) {
+      int s = e / rows_per_lane, k = e % rows_per_lane;
+      int i = lane + k * lanes, j = s * qr_warps + warp;
+      if (i < rows.count && j < n) visit(x[s][k], at<T>(A, rows.first + i, j));
+    }
   };
-  for (int j = 0; j < n; j++, turn ^= 1) {
-    if (col == j) {
-      T r, tau = make_reflector(A.type, j, x, r);
-      if (lane == 0) taus[j] = tau;
-      if (lane < n) at<T>(R, int64_t(blockIdx.x) * n + lane, j) = r;
-      publish();
-    }
-    __syncthreads();
-    if (col > j) reflect(conjugate(taus[j]), vectors[turn], x);
-  }
-  for (int j = n - 1; j >= 0; j--, turn ^= 1) {
-    if (col == j) {
-      publish();
+  auto publish = [&](const T(&column)[rows_per_lane]) {
 #pragma unroll
-      for (int k = 0; k < rows_per_lane; k++) x[k] = number<T>({double(k == 0 && lane == j), 0});
+    for (int k = 0; k < rows_per_lane; k++) vectors[turn][lane + k * lanes] = column[k];
+  };
+  for_each_element([](T &held, T &stored) { held = stored; });
+#pragma unroll
+  for (int s = 0; s < columns_per_warp; s++) {
+    for (int j = s * qr_warps; j < min(n, (s + 1) * qr_warps); j++, turn ^= 1) {
+      if (j % qr_warps == warp) {
+        T r, tau = make_reflector(A.type, j, x[s], r);
+        if (lane == 0) taus[j] = tau;
+        if (lane < n) at<T>(R, int64_t(blockIdx.x) * n + lane, j) = r;
+        publish(x[s]);
+      }
+      __syncthreads();
+      reflect(conjugate(taus[j]), vectors[turn], s, j + 1, x);
     }
-    __syncthreads();
-    if (col >= j) reflect(taus[j], vectors[turn], x);
   }
 #pragma unroll
-  for (int k = 0; k < rows_per_lane; k++) {
-    if (lane + k * lanes < rows.count) column[lane + k * lanes] = x[k];
+  for (int s = columns_per_warp - 1; s >= 0; s--) {
+    for (int j = min(n, (s + 1) * qr_warps) - 1; j >= s * qr_warps; j--, turn ^= 1) {
+      if (j % qr_warps == warp) {
+        publish(x[s]);
+#pragma unroll
+        for (int k = 0; k < rows_per_lane; k++)
+          x[s][k] = number<T>({double(k == 0 && lane == j), 0});
+      }
+      __syncthreads();
+      reflect(taus[j], vectors[turn], s, j, x);
+    }
   }
+  for_each_element([](T &held, T &stored) { stored = held; });
 }
 
 /* A thread holds a row in registers. blockIdx.y counts the strips of a tall block. */
@@ -139,16 +162,15 @@ __global__ void __launch_bounds__(lanes *SL_BAND) rebuild(sl_block Q, sl_block R
 cudaError_t sl_cuda_launch_tsqr(cudaStream_t stream, const sl_task *task) {
   sl_block c = task->c;
   unsigned count = unsigned(task->a.rows / c.cols);
-  dim3 warp_per_column(lanes, unsigned(c.cols));
   return launch_as(c.type, [&](auto zero) {
     using T = decltype(zero);
     if (task->kernel == SL_BLOCK_QR) {
-      block_qr<T><<<count, warp_per_column, 0, stream>>>(c, task->a);
+      block_qr<T><<<count, dim3(lanes, qr_warps), 0, stream>>>(c, task->a);
     } else if (task->kernel == SL_BLOCK_PRODUCT) {
       dim3 blocks(count, unsigned(sl_ceil_div(sl_ceil_div(c.rows, count), product_threads)));
       block_product<T><<<blocks, product_threads, 0, stream>>>(c, task->a);
     } else {
-      rebuild<T><<<1, warp_per_column, 0, stream>>>(c, task->a, task->b);
+      rebuild<T><<<1, dim3(lanes, unsigned(c.cols)), 0, stream>>>(c, task->a, task->b);
     }
   });
 }

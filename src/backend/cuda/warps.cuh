@@ -69,3 +69,32 @@ __device__ T over_warp(T x) {
     x = x + from_lane(x, int(threadIdx.x) ^ distance);
   return x;
 }
+
+/* The same for a power of two of numbers at once. Each exchange halves those that a lane adds. */
+template <typename T, int count>
+__device__ __forceinline__ void sum_over_warp(T (&x)[count]) {
+  int lane = int(threadIdx.x);
+#pragma unroll
+  for (int distance = lanes / 2; distance > 0; distance /= 2) {
+    int half = count * distance / lanes;
+    bool keeps_upper = lane & distance;
+    if (half == 0) x[0] = x[0] + from_lane(x[0], lane ^ distance);
+#pragma unroll
+    for (int j = 0; j < count / 2; j++) {
+      if (j >= half) continue;
+      T kept = keeps_upper ? x[j + half] : x[j], sent = keeps_upper ? x[j] : x[j + half];
+      x[j] = kept + from_lane(sent, lane ^ distance);
+    }
+  }
+  T sum = x[0];
+#pragma unroll
+  for (int j = 0; j < count; j++) x[j] = from_lane(sum, j * (lanes / count));
+}
+
+/* Of the divisor of sl_unit_reflector_for, whose square is in range. */
+template <typename T>
+__device__ T reciprocal(sl_scalar x) {
+  double factor = 1 / (x.re * x.re + x.im * x.im);
+  return number<T>(std::is_floating_point_v<T> ? sl_scalar{1 / x.re, 0}
+                                               : sl_scalar{x.re * factor, -x.im * factor});
+}

@@ -158,6 +158,10 @@ void sl_host_apply_sweeps(const sl_task *task) {
 
 void sl_host_secular(const sl_task *task) {
   sl_secular_task t = sl_secular_task_of(task);
+  if (sl_is_for_poles(t.kernel)) {
+    for (int64_t row = 0; row < t.c.rows; row++) sl_solve_for_pole(&t, row);
+    return;
+  }
   for (int64_t col = 0; col < t.c.cols; col++) {
     for (int64_t row = 0; row < t.c.rows; row++) sl_secular_element(&t, row, col);
   }
