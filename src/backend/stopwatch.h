@@ -10,11 +10,12 @@ typedef struct {
   const char *name;
   sl_stream stream;
   sl_phase phase;
+  bool is_closed;
 } sl_timed_span;
 
 typedef struct {
   double origin; /* Stamp 0, on the host's clock. It is 0 while the watch stands. */
-  int64_t closed, read;
+  int64_t opened, read;
   sl_timed_span spans[SL_SPANS];
   double seconds[SL_PHASE_COUNT], counted_until[SL_PHASE_COUNT];
 } sl_stopwatch;
@@ -25,9 +26,10 @@ void sl_start_stopwatch(sl_device *device);
 /* When the device is idle. */
 void sl_stop_stopwatch(sl_device *device);
 
-/* The work that is queued on the stream between these two. Spans do not nest. */
+/* The work that is queued on the stream between these two. The mover opens its own within an
+ * exchange. */
 typedef struct {
-  bool timed;
+  int64_t number; /* -1 if it is not timed. */
   uint64_t range;
 } sl_span;
 

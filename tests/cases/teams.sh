@@ -172,6 +172,7 @@ both_a_team_computes_while_it_places_and_returns() {
     jq -e --arg routine $routine '(map(select(.name == $routine)) | last) as $call |
       def starts($name): map(select(.name == $name and .ts >= $call.ts and .ts < $call.ts + $call.dur).ts);
       def ends($name): map(select(.name == $name and .ts >= $call.ts and .ts < $call.ts + $call.dur) | .ts + .dur);
+      (starts("(null)") | length == 0) and (starts("exchange") | length > 0) and
       (starts("gemm") | length > 0) and (starts("gemm") | min) < (ends("placing") | max) and
       (starts("returning") | length > 0) and (starts("returning") | min) < (ends("gemm") | max)' timeline.json
   done
