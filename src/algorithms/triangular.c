@@ -177,33 +177,34 @@ static void solve(sl_job *job, sl_triangle triangle, sl_diagonal diagonal, sl_sc
   if (keeps_t || !sl_overlaps(job, B)) sl_done(job, B);
 }
 
-/* Takes each panel of T as it arrives. For a team of one. */
-static void solve_by_panels(sl_job *job, sl_triangle triangle, sl_diagonal diagonal,
-                            sl_scalar alpha, sl_view T, sl_view B) {
-  int64_t n = T.rows.extent, width = sl_slab_width(job, T, SL_MOST_SLABS);
-  for (int64_t k = 0; k * width < n; k++, alpha = SL_ONE) {
-    step s = step_of(triangle, n, width, k);
-    sl_view T1 = sl_need(job, sl_cols(T, s.solved.start, s.solved.count)),
-            B1 = rows_of(B, s.solved);
-    /* X1 = alpha T11^-1 B1, and B2 = alpha B2 - T21 X1 */
-    sl_guarded_trsm(job, SL_UPDATE, triangle, diagonal, alpha, rows_of(T1, s.solved), B1);
-    sl_local_gemm(job, SL_UPDATE, SL_MINUS_ONE, rows_of(T1, unsolved(s)), B1, alpha,
-                  rows_of(B, unsolved(s)));
-    sl_join(job, sl_mark_memory(job));
+/* Left-looking, for a team of one. It starts once the first rows of T and B have arrived. */
+static void solve_by_rows(sl_job *job, sl_triangle triangle, sl_diagonal diagonal, sl_scalar alpha,
+                          sl_view T, sl_view B) {
+  int64_t n = T.rows.extent, height = sl_slab_width(job, T, SL_MOST_SLABS);
+  for (int64_t k = 0; k * height < n; k++) {
+    step s = step_of(triangle, n, height, k);
+    range known = {triangle == SL_LOWER ? 0 : s.panel.count, n - s.panel.count};
+    sl_view T1 = sl_need(job, rows_of(T, s.solved)), B1 = sl_need(job, rows_of(B, s.solved));
+    /* X1 = T11^-1 (alpha B1 - T10 X0) */
+    sl_local_gemm(job, SL_UPDATE, SL_MINUS_ONE, sl_cols(T1, known.start, known.count),
+                  rows_of(sl_without_elements(B), known), alpha, B1);
+    sl_guarded_trsm(job, SL_UPDATE, triangle, diagonal, SL_ONE,
+                    sl_cols(T1, s.solved.start, s.solved.count), B1);
   }
+  sl_join(job, sl_mark_memory(job));
 }
 
-/* While T is on its way, B's slabs have 4, 2, 1 and 1 eighths. The first lasts until the second has
+/* While T is on its way, B's slabs have 5, 2 and 1 eighths. The first lasts until all else has
  * arrived. The last is narrow, since nothing hides its return. */
 static void solve_in_slabs(sl_job *job, sl_triangle triangle, sl_diagonal diagonal, sl_scalar alpha,
                            sl_view T, sl_view B) {
-  bool by_panels = sl_slab_width(job, T, SL_MOST_SLABS) < T.cols.extent;
-  int64_t least = sl_slab_width(job, B, by_panels ? 8 : SLABS_OF_B);
-  int64_t width = by_panels ? 4 * least : least;
-  for (int64_t j = 0; j < B.cols.extent; j += width, width = sl_max(width / 2, least)) {
-    sl_view B1 = sl_slab(B, j, width);
-    if (by_panels && j == 0) {
-      solve_by_panels(job, triangle, diagonal, alpha, T, sl_need(job, B1));
+  bool by_rows = sl_slab_width(job, T, SL_MOST_SLABS) < T.cols.extent;
+  int64_t least = sl_slab_width(job, B, by_rows ? 8 : SLABS_OF_B);
+  for (int64_t j = 0, units = by_rows ? 5 : 1; j < B.cols.extent;
+       j += units * least, units = sl_max(units / 2, 1)) {
+    sl_view B1 = sl_slab(B, j, units * least);
+    if (by_rows && j == 0) {
+      solve_by_rows(job, triangle, diagonal, alpha, T, B1);
     } else {
       T = sl_need(job, T);
       solve(job, triangle, diagonal, alpha, T, sl_need(job, B1));
