@@ -18,7 +18,8 @@ target_compile_definitions(scalift_host PRIVATE "SL_LAPACK_FILES=${lapack_files}
 
 file(GLOB core_sources CONFIGURE_DEPENDS algorithms/*.c api/*.c backend/*.c call/*.c comm/*.c move/*.c
                                          operations/*.c out_of_core/*.c route/*.c verify/*.c)
-add_library(scalift_core OBJECT ${core_sources} runtime/numa.c runtime/process.c runtime/report.c runtime/report_times.c
+add_library(scalift_core OBJECT ${core_sources} backend/server/client.c backend/server/connect.c
+                                runtime/numa.c runtime/process.c runtime/report.c runtime/report_times.c
                                 runtime/settings.c runtime/statistics.c runtime/timeline.c)
 target_link_libraries(scalift_core PUBLIC scalift_basics Threads::Threads m)
 
@@ -35,6 +36,10 @@ endif()
 scalift_publish(scalift scalift)
 install(FILES ${PROJECT_SOURCE_DIR}/include/scalift.h DESTINATION include)
 
+add_library(scalift_server OBJECT backend/server/guest.c backend/server/main.c)
+target_include_directories(scalift_server PRIVATE .)
+target_link_libraries(scalift_server PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+
 if(scalift_with_cuda)
   file(GLOB kernels CONFIGURE_DEPENDS backend/cuda/*.cu)
   add_library(scalift_cuda MODULE backend/cuda/blas.c backend/cuda/cuda.c backend/cuda/solver.c ${kernels})
@@ -43,7 +48,10 @@ if(scalift_with_cuda)
   target_link_libraries(scalift_cuda PRIVATE CUDA::cublas CUDA::cusolver ${CMAKE_DL_LIBS})
   target_link_options(scalift_cuda PRIVATE LINKER:--exclude-libs,ALL LINKER:--as-needed)
   set_property(TARGET scalift_cuda APPEND PROPERTY INSTALL_RPATH ${CUDAToolkit_LIBRARY_DIR})
-  install(TARGETS scalift_cuda LIBRARY DESTINATION lib)
+  add_executable(scalift-server)
+  target_link_libraries(scalift-server PRIVATE scalift_server)
+  set_target_properties(scalift-server PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+  install(TARGETS scalift_cuda scalift-server DESTINATION lib)
 endif()
 
 if(scalift_with_cuda AND NCCL_INCLUDE_DIR AND NCCL_LIBRARY)

@@ -59,6 +59,11 @@ target_link_libraries(mock_gpu PRIVATE scalift_host mock_driver)
 set_target_properties(mock_core PROPERTIES OUTPUT_NAME scalift LIBRARY_OUTPUT_DIRECTORY mock
                                            SOVERSION ${scalift_soversion})
 set_target_properties(mock_gpu PROPERTIES OUTPUT_NAME scalift_cuda LIBRARY_OUTPUT_DIRECTORY mock)
+add_executable(mock_server)
+target_link_libraries(mock_server PRIVATE scalift_server)
+target_link_options(mock_server PRIVATE LINKER:--no-as-needed $<TARGET_FILE:mock_core>)
+add_dependencies(mock_server mock_core)
+set_target_properties(mock_server PROPERTIES OUTPUT_NAME scalift-server RUNTIME_OUTPUT_DIRECTORY mock)
 
 include(linking/programs.cmake)
 

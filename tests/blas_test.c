@@ -1,5 +1,6 @@
 /* A client of the BLAS, which starts MPI only where a scenario says so. */
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <math.h>
 #include <mpi.h>
 #include <pthread.h>
@@ -136,6 +137,32 @@ static void around_mpi(void) {
   EXPECT(multiply(40, 40, 1));
 }
 
+static bool has_loaded_cuda(void) {
+  FILE *maps = fopen("/proc/self/maps", "r");
+  EXPECT(maps);
+  bool has = false;
+  for (char line[1024]; fgets(line, sizeof line, maps);) has |= !!strstr(line, "libscalift_cuda");
+  fclose(maps);
+  return has;
+}
+
+static void through_a_server(void) {
+  threads();
+  update_lower_triangle(300);
+  EXPECT(multiply(900, 900, 1) && !has_loaded_cuda());
+}
+
+static void ahead_of_need(void) {
+  nearly_large_call();
+  EXPECT(multiply(700, 700, 0) && !has_loaded_cuda());
+}
+
+/* It fails in the second call. */
+static void failing_server(void) {
+  EXPECT(multiply(40, 40, 3) && !multiply(40, 40, 3) && multiply(40, 40, 3));
+  EXPECT(!has_loaded_cuda());
+}
+
 static void wide_integers(void) {
   enum { COLUMN_MAJOR = 102, NO_TRANS = 111 };
   long n = 1;
@@ -150,14 +177,25 @@ int main(int argc, char **argv) {
   static const struct {
     const char *name;
     void (*run)(void);
-  } scenarios[] = {
-      {"routing", routing},   {"small", small_calls},  {"nearly-large", nearly_large_call},
-      {"large", large_call},  {"faults", every_fault}, {"spoilt", spoilt_result},
-      {"threads", threads},   {"forks", forks},        {"mpi", around_mpi},
-      {"wide", wide_integers}};
-  for (size_t i = 0; i < sizeof scenarios / sizeof *scenarios && argc == 2; i++) {
+  } scenarios[] = {{"routing", routing},
+                   {"small", small_calls},
+                   {"nearly-large", nearly_large_call},
+                   {"large", large_call},
+                   {"faults", every_fault},
+                   {"spoilt", spoilt_result},
+                   {"threads", threads},
+                   {"forks", forks},
+                   {"mpi", around_mpi},
+                   {"wide", wide_integers},
+                   {"ahead", ahead_of_need},
+                   {"server", through_a_server},
+                   {"failing-server", failing_server}};
+  for (size_t i = 0; i < sizeof scenarios / sizeof *scenarios && argc >= 2; i++) {
     if (strcmp(argv[1], scenarios[i].name) != 0) continue;
     scenarios[i].run();
+    /* With two files, it makes the first and then waits for the second. */
+    EXPECT(argc == 2 || close(creat(argv[2], 0600)) == 0);
+    while (argc > 3 && access(argv[3], F_OK) != 0) usleep(1000);
     return 0;
   }
   return 2;

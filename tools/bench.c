@@ -65,7 +65,7 @@ static flag flags[] = {
     [OVERHEAD] = {"overhead", NULL, "instead, time what forwarding adds to a tiny pdgemm", true},
     [API] = {"api", NULL, "instead, time LU without pivoting and a batch of products, on one GPU",
              true},
-    [BLAS] = {"blas", NULL, "time a rank's own dgemm, with whatever library is preloaded", true},
+    [BLAS] = {"blas", NULL, "time each rank's own dgemm, with whatever library is preloaded", true},
     {0},
 };
 
@@ -348,11 +348,12 @@ static void print_overhead(const client_grid *grid) {
 
 static bool time_other_things(const client_grid *grid) {
   int repeats = number_of(&flags[REPEAT], 1);
-  if (flags[OVERHEAD].value && grid->comm != MPI_COMM_NULL) print_overhead(grid);
-  if (world_rank() > 0) return true;
-  bool all_right = !flags[API].value || time_api(number_of(&flags[N], 1), repeats);
+  if (grid->comm == MPI_COMM_NULL) return true;
+  if (flags[OVERHEAD].value) print_overhead(grid);
+  bool all_right =
+      !flags[API].value || world_rank() > 0 || time_api(number_of(&flags[N], 1), repeats);
   for (int i = 0; flags[BLAS].value && i < item_count(flags[N].value); i++)
-    all_right &= time_blas(whole_number(&flags[N], item_at(flags[N].value, i), 1), repeats,
+    all_right &= time_blas(grid, whole_number(&flags[N], item_at(flags[N].value, i), 1), repeats,
                            !flags[NO_REFERENCE].value);
   return all_right;
 }

@@ -23,13 +23,14 @@ static gemm *own_gemm(void) {
   return (gemm *)sl_function_in(library, "dgemm_");
 }
 
-/* Of one call, in a run of enough for the clock. */
-static double seconds_of(gemm *function, product p) {
+/* Of one call on the slowest rank, in a run of enough for the clock. */
+static double seconds_of(const client_grid *grid, gemm *function, product p) {
   int calls = (int)fmax(1e6 / (pow(p.n, 3) + 100), 1);
+  MPI_Barrier(grid->comm);
   double one = 1, zero = 0, start = MPI_Wtime();
   for (int call = 0; call < calls; call++)
     function("N", "N", &p.n, &p.n, &p.n, &one, p.A, &p.n, p.B, &p.n, &zero, p.C, &p.n, 1, 1);
-  return (MPI_Wtime() - start) / calls;
+  return grid_maximum(grid, MPI_Wtime() - start) / calls;
 }
 
 static double *times_vector(int n, const double *A, const double *x) {
@@ -53,7 +54,7 @@ static double residual_of(product p) {
   return worst;
 }
 
-bool time_blas(int n, int repeats, bool has_reference) {
+bool time_blas(const client_grid *grid, int n, int repeats, bool has_reference) {
   size_t count = (size_t)n * n;
   product p = {n, zeroed(count, sizeof(double)), zeroed(count, sizeof(double)),
                zeroed(count, sizeof(double))};
@@ -62,14 +63,15 @@ bool time_blas(int n, int repeats, bool has_reference) {
     p.B[i] = 1 + (double)(scramble(2 * i + 1) >> 11) * 0x1p-53;
   }
   gemm *own = own_gemm(), *first = (gemm *)sl_function_in(RTLD_DEFAULT, "dgemm_");
-  seconds_of(first, p);
-  double ours = INFINITY, theirs = INFINITY, residual = residual_of(p);
+  double cold = seconds_of(grid, first, p), ours = INFINITY, theirs = INFINITY;
+  double residual = grid_maximum(grid, residual_of(p));
   for (int run = 0; run < repeats; run++) {
-    ours = fmin(ours, seconds_of(first, p));
-    if (has_reference) theirs = fmin(theirs, seconds_of(own, p));
+    ours = fmin(ours, seconds_of(grid, first, p));
+    if (has_reference) theirs = fmin(theirs, seconds_of(grid, own, p));
   }
   free(p.A), free(p.B), free(p.C);
-  printf("dgemm, n = %d: %.4g s; residual %.2g", n, ours, residual);
+  if (world_rank() > 0) return true;
+  printf("dgemm, n = %d: %.4g s, and %.4g s at first; residual %.2g", n, ours, cold, residual);
   if (has_reference)
     printf("; the BLAS's own: %.4g s, ratio %.3f, %.0f ns more", theirs, ours / theirs,
            1e9 * (ours - theirs));

@@ -50,7 +50,8 @@ static void read_tridiagonal(sl_job *job, sl_view band, double *diagonal, double
 
 sl_sweeps sl_chase(sl_job *job, sl_view band, bool keeps_reflectors, double *diagonal,
                    double *subdiagonal) {
-  int64_t n = band.cols.extent, unit = n > INT64_C(4) * SL_SWEEPS_AT_ONCE ? SL_SWEEPS_AT_ONCE : SL_BAND;
+  int64_t n = band.cols.extent,
+          unit = n > INT64_C(4) * SL_SWEEPS_AT_ONCE ? SL_SWEEPS_AT_ONCE : SL_BAND;
   int64_t width = sl_ceil_div(n, FEWEST_BATCHES * unit) * unit;
   sl_sweeps Q = {band.type, n, .batch_width = sl_min(width, WIDEST_BATCH)};
   if (keeps_reflectors) Q.kept = sl_take(job, bytes_before(job, &Q, batch_count(&Q))).data;

@@ -92,7 +92,7 @@ void sl_read(sl_job *job, sl_stream stream, void *to, const void *from, int64_t 
   /* A copy to pageable memory blocks, so the waiting is done first, where the ring keeps moving. */
   sl_team_await(job->team, sl_record(job->device, stream));
   if (!sl_is_working(job->device)) return;
-  sl_copy(job->device, stream, to, from, bytes);
+  sl_read_back(job->device, stream, to, from, bytes);
   sl_team_await(job->team, sl_record(job->device, stream));
   /* If that event failed, the copy could still land after `to` has been freed. */
   if (!sl_is_working(job->device)) sl_finish(job->device, stream);

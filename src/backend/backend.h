@@ -25,8 +25,9 @@ typedef struct {
 /* `c` is the output. It has no flags, except in SL_SHUFFLE and SL_SECULAR_VECTORS. With alpha = 0
  * or beta = 0, SL_ADD and SL_SHUFFLE do not read what it multiplies. No matrix is empty. */
 typedef enum {
-  SL_COPY,         /* Bytes, between any two memories. */
+  SL_COPY,         /* Bytes, between any two memories. Uploads and downloads use only the ring. */
   SL_WRITE,        /* Bytes from host memory that may change as soon as the task is submitted. */
+  SL_READ_BACK,    /* Bytes to host memory that is not pinned. */
   SL_SHUFFLE,      /* to = alpha from + beta to, for chunks that `a` holds and `c` pulls */
   SL_ADD,          /* c = alpha a + beta c */
   SL_FILL,         /* c = alpha, or with beta = 1, c += alpha */
@@ -216,6 +217,13 @@ typedef struct {
 
 typedef struct sl_context sl_context;
 
+/* The mapping of a file. No copy crosses from one of its pieces to the next. */
+typedef struct {
+  void *memory;
+  int64_t bytes, piece_bytes;
+  int file;
+} sl_shared_memory;
+
 typedef struct {
   const char *name;
   /* The devices that this process sees. It creates no context. */
@@ -232,7 +240,9 @@ typedef struct {
   void (*poison)(sl_context *context, void *memory, int64_t bytes);
   /* Makes host memory fit for asynchronous copies, to any device. */
   const char *(*pin)(sl_context *context, void *memory, int64_t bytes);
-  /* Undoes that, if it has not been undone. */
+  /* In place of `pin`, where another process drives the device. */
+  const char *(*share)(sl_context *context, sl_shared_memory shared);
+  /* Undoes either, if it has not been undone. */
   void (*unpin)(sl_context *context, void *memory);
 
   /* Lets copies to that device go straight there, if there is such a path. Returns whether it was

@@ -14,6 +14,7 @@
 const char *const sl_kernel_names[SL_KERNEL_COUNT] = {
     [SL_COPY] = "copy",
     [SL_WRITE] = "copy",
+    [SL_READ_BACK] = "copy",
     [SL_SHUFFLE] = "shuffle",
     [SL_ADD] = "add",
     [SL_GATHER_ROWS] = "row gather",
@@ -221,6 +222,10 @@ void sl_submit(sl_device *device, sl_stream stream, const sl_task *task) {
 
 void sl_copy(sl_device *device, sl_stream stream, void *to, const void *from, int64_t bytes) {
   if (bytes) sl_submit(device, stream, &(sl_task){.kernel = SL_COPY, .copy = {to, from, bytes}});
+}
+
+void sl_read_back(sl_device *device, sl_stream stream, void *to, const void *from, int64_t bytes) {
+  if (bytes) sl_submit(device, stream, &(sl_task){SL_READ_BACK, .copy = {to, from, bytes}});
 }
 
 void sl_write(sl_device *device, sl_stream stream, void *to, const void *from, int64_t bytes) {

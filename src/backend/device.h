@@ -73,6 +73,7 @@ void sl_trim_devices(void *ring);
 int64_t sl_workspace(sl_device *device, const sl_task *task);
 void sl_submit(sl_device *device, sl_stream stream, const sl_task *task);
 void sl_copy(sl_device *device, sl_stream stream, void *to, const void *from, int64_t bytes);
+void sl_read_back(sl_device *device, sl_stream stream, void *to, const void *from, int64_t bytes);
 void sl_write(sl_device *device, sl_stream stream, void *to, const void *from, int64_t bytes);
 
 sl_event sl_record(sl_device *device, sl_stream stream);

@@ -29,7 +29,7 @@ static double largest_of(sl_device *device, sl_block A, sl_block scratch) {
   A.cols = scratch.rows = scratch.cols = 1;
   submit(device, (sl_task){SL_NORMS, .a = A, .c = scratch, .alpha = SL_ONE, .band = SL_WHOLE,
                            .measure = SL_LARGEST});
-  sl_copy(device, SL_UPDATE, &largest, scratch.data, sizeof largest);
+  sl_read_back(device, SL_UPDATE, &largest, scratch.data, sizeof largest);
   sl_finish(device, SL_UPDATE);
   return largest;
 }

@@ -1,7 +1,6 @@
 #include "backend/modules.h"
 
 #include <dlfcn.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -29,12 +28,16 @@ static module nccl = {.file = "libscalift_nccl.so",
                       .needs = "NCCL",
                       .reason = SL_NO_TRANSPORT};
 
-static bool find_file(const module *wanted, char path[PATH_MAX + 32], sl_problem *problem) {
+void sl_path_beside_core(const char *file, char path[SL_MODULE_PATH_BYTES]) {
   /* The loader noted the folder as an absolute path, which holds after the program's chdir. */
   char folder[PATH_MAX] = "";
   void *self = sl_library_at(&cuda);
   if (self) dlinfo(self, RTLD_DI_ORIGIN, folder);
-  snprintf(path, PATH_MAX + 32, "%s/%s", folder, wanted->file);
+  snprintf(path, SL_MODULE_PATH_BYTES, "%s/%s", folder, file);
+}
+
+static bool find_file(const module *wanted, char path[SL_MODULE_PATH_BYTES], sl_problem *problem) {
+  sl_path_beside_core(wanted->file, path);
   return access(path, F_OK) == 0 ||
          sl_fail(problem, wanted->reason, "Scalift was built without %s: there is no %s",
                  wanted->needs, path);
@@ -44,7 +47,7 @@ static sl_problem plain_lack_of_gpus;
 
 /* The driver makes its device files on first use, but its folder in /proc at once. WSL has dxg. */
 static void look_for_signs_of_gpus(void) {
-  char path[PATH_MAX + 32];
+  char path[SL_MODULE_PATH_BYTES];
   const char *visible = getenv("CUDA_VISIBLE_DEVICES");
   if (access("/proc/driver/nvidia", F_OK) != 0 && access("/dev/nvidiactl", F_OK) != 0 &&
       access("/dev/dxg", F_OK) != 0)
@@ -62,7 +65,7 @@ bool sl_may_have_gpu(sl_problem *problem) {
 }
 
 static void open_module(module *wanted) {
-  char path[PATH_MAX + 32];
+  char path[SL_MODULE_PATH_BYTES];
   if (!find_file(wanted, path, &wanted->failure)) return;
   void *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
   if (library) wanted->table = dlsym(library, wanted->symbol);

@@ -1,7 +1,12 @@
 /* The parts that need CUDA. They are loaded on first need, from beside the core library. */
 #pragma once
 
+#include <limits.h>
+
 #include "backend/device.h"
+
+enum { SL_MODULE_PATH_BYTES = PATH_MAX + 32 };
+void sl_path_beside_core(const char *file, char path[SL_MODULE_PATH_BYTES]);
 
 /* NULL, with the cause, if the module or what it depends on is missing. */
 const sl_backend *sl_load_cuda(sl_problem *problem);

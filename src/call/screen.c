@@ -2,8 +2,9 @@
  *
  * The reference returns from many PBLAS calls without a message, so not every rank need make them.
  * Its other routines start by comparing their arguments among all ranks, and so may Scalift. */
+#include <stdatomic.h>
+
 #include "backend/driver.h"
-#include "backend/start.h"
 #include "call/state.h"
 #include "comm/topology.h"
 #include "runtime/process.h"
@@ -60,8 +61,9 @@ static bool is_collective(const sl_call *call) {
 /* A reproducible call must wait for the GPU's start, so one that comes near to needing it begins
  * that. */
 static void look_ahead(const sl_call *call) {
-  if (sl_is_reproducible(call) && sl_state_of_start() == SL_NOT_STARTED &&
-      !call->grid->topology.done && sl_offload_margin(&call->cost, call->type) >= 0.25 &&
+  static atomic_flag has_begun = ATOMIC_FLAG_INIT;
+  if (sl_is_reproducible(call) && !call->grid->topology.done &&
+      sl_offload_margin(&call->cost, call->type) >= 0.25 && !atomic_flag_test_and_set(&has_begun) &&
       !sl_has_memory_limit())
     sl_start_gpus_early(call->grid);
 }

@@ -114,7 +114,8 @@ static sl_team *team_by_forecast(sl_call *call) {
                        .shape = {strategy.shape[SL_OVER_ROWS], cols},
                        .place = {team->member / cols, team->member % cols},
                        .tile = sl_tile_on(call, &strategy)};
-  for (int i = 0; i < call->operand_count && grid->size == 1 && grid->topology.on_gpus; i++) {
+  bool reaches_arrays = grid->size == 1 && grid->topology.on_gpus && !grid->topology.uses_server;
+  for (int i = 0; i < call->operand_count && reaches_arrays; i++) {
     call->operands[i].is_in_place =
         may_work_in_place(call) && call->state->arrays[i].gpu == grid->topology.leaders[0].ordinal;
   }

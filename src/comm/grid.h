@@ -17,6 +17,7 @@ typedef struct {
 /* Who can lead, found on first need. */
 typedef struct {
   bool done, on_gpus;
+  bool uses_server;               /* See backend/server/client.h. */
   int *node_of;                   /* By rank. A node is named by its first rank. */
   int leader_count, strong_count; /* Those with weak GPUs come last. */
   sl_leader *leaders; /* A team of n is the first n. They fill the fullest node first. */

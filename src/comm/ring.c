@@ -63,6 +63,8 @@ sl_ring *sl_own_ring(sl_ring_address *address, sl_problem *problem) {
   return own.ring;
 }
 
+int sl_own_ring_file(void) { return (int)own.address.file; }
+
 static sl_ring *map_peers_file(sl_ring_address address, sl_problem *problem) {
   /* In another PID namespace the path can name anything, hence the checks of name and token. */
   char path[64], target[64] = "";

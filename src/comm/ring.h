@@ -23,6 +23,8 @@ typedef struct {
 
 /* This process's ring, made on first use. NULL if it cannot be. */
 sl_ring *sl_own_ring(sl_ring_address *address, sl_problem *problem);
+/* Its file, while it is in use. */
+int sl_own_ring_file(void);
 /* Another's. NULL without a problem: the owner is out of reach, as in another container. */
 sl_ring *sl_map_ring(sl_ring_address address, sl_problem *problem);
 /* Ends one use of a ring from either of those, or of NULL. The process's own stays for the next. */

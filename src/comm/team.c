@@ -3,14 +3,13 @@
 #include <stdlib.h>
 
 #include "backend/emulation.h"
-#include "backend/host/host.h"
-#include "backend/modules.h"
+#include "comm/topology.h"
 
 enum { STALL_SECONDS = 600 };
 
 static bool open_device(sl_team *team, sl_problem *problem) {
   const sl_topology *topology = &team->grid->topology;
-  const sl_backend *backend = topology->on_gpus ? sl_load_cuda(problem) : &sl_host_backend;
+  const sl_backend *backend = sl_backend_for(topology->on_gpus, topology->uses_server, problem);
   team->device =
       backend ? sl_open_device(backend, topology->leaders[team->member].ordinal, problem) : NULL;
   return team->device != NULL;
@@ -18,8 +17,11 @@ static bool open_device(sl_team *team, sl_problem *problem) {
 
 static bool pin_ring(const sl_team *team, sl_device *device, sl_problem *problem) {
   if (device->ring_pinned) return true;
-  const char *cause =
-      device->backend->pin(device->context, team->rings[team->member], sizeof(sl_ring));
+  sl_shared_memory ring = {team->rings[team->member], sizeof(sl_ring), SL_SLOT_BYTES,
+                           sl_own_ring_file()};
+  const char *cause = device->backend->share
+                          ? device->backend->share(device->context, ring)
+                          : device->backend->pin(device->context, ring.memory, ring.bytes);
   device->ring_pinned = !cause;
   return !cause || sl_fail(problem, SL_NO_RING, "cannot pin it: %s", cause);
 }

@@ -10,6 +10,7 @@
 #include "backend/driver.h"
 #include "backend/host/host.h"
 #include "backend/modules.h"
+#include "backend/server/client.h"
 #include "backend/start.h"
 #include "comm/leaders.h"
 #include "runtime/hash.h"
@@ -56,10 +57,20 @@ static int looker_for(const node *here, int rank) {
   return looker;
 }
 
-static sl_sighting look(bool for_gpus, sl_problem *no_gpu) {
+const sl_backend *sl_backend_for(bool for_gpus, bool uses_server, sl_problem *problem) {
+  return !for_gpus ? &sl_host_backend : uses_server ? &sl_server_backend : sl_load_cuda(problem);
+}
+
+/* Each of a node's ranks would otherwise start a context of its own for its own calls. */
+static bool reaches_server(const sl_grid *grid) {
+  return grid->is_of_process && sl_launchers_ranks_here() > 1 && sl_may_have_gpu(NULL) &&
+         sl_reach_server(grid->world_rank);
+}
+
+static sl_sighting look(bool for_gpus, bool uses_server, sl_problem *no_gpu) {
   sl_sighting sighting = {.gpu_count = 0};
   if (for_gpus && !sl_may_have_gpu(no_gpu)) return sighting;
-  const sl_backend *backend = for_gpus ? sl_load_cuda(no_gpu) : &sl_host_backend;
+  const sl_backend *backend = sl_backend_for(for_gpus, uses_server, no_gpu);
   const char *cause = backend ? backend->list(sighting.gpus, &sighting.gpu_count) : NULL;
   if (cause) sl_fail(no_gpu, SL_NO_GPU, "%s", cause);
   for (int i = 0; i < sighting.gpu_count; i++)
@@ -110,7 +121,8 @@ static void choose_leaders(node *here, bool for_gpus) {
 static void elect(sl_grid *grid, node *here, bool for_gpus) {
   sl_topology *topology = &grid->topology;
   sl_sighting mine = {.gpu_count = 0};
-  if (looker_for(here, here->rank) == here->rank) mine = look(for_gpus, &topology->no_gpu);
+  if (looker_for(here, here->rank) == here->rank)
+    mine = look(for_gpus, topology->uses_server, &topology->no_gpu);
   gather_all(&mine, sizeof mine, here->sightings, here->size, here->comm);
   choose_leaders(here, for_gpus);
   mine = here->sightings[here->rank];
@@ -195,6 +207,8 @@ bool sl_find_topology(sl_grid *grid, bool accept_host, int data_gpu, sl_problem 
     if (!topology->node_of) topology->node_of = sl_new_array(grid->size, sizeof(int), problem);
     if (!topology->leaders)
       topology->leaders = sl_new_array(grid->size, sizeof(sl_leader), problem);
+    topology->uses_server =
+        grid->settings.backend != SL_BACKEND_HOST && data_gpu < 0 && reaches_server(grid);
     node here;
     topology->done = meet_neighbours(grid, &here, data_gpu, problem);
     if (topology->done) find_leaders(grid, &here, accept_host);
@@ -209,7 +223,7 @@ bool sl_find_topology(sl_grid *grid, bool accept_host, int data_gpu, sl_problem 
  * lead if they saw none. */
 static int foresee_my_gpu(void *data) {
   node *here = data;
-  here->sightings[here->rank] = look(true, &(sl_problem){0});
+  here->sightings[here->rank] = look(true, false, &(sl_problem){0});
   choose_leaders(here, true);
   int ordinal = here->sightings[here->rank].ordinal;
   forget_neighbours(here);
@@ -219,6 +233,11 @@ static int foresee_my_gpu(void *data) {
 void sl_start_gpus_early(sl_grid *grid) {
   static node of_the_start;
   if (grid->settings.backend == SL_BACKEND_HOST) return;
+  if (grid->is_of_process && sl_try_to_lock_resources()) {
+    bool has_server = reaches_server(grid);
+    sl_unlock_resources();
+    if (has_server) return;
+  }
   node here;
   bool is_handed_over = false;
   bool looks = meet_neighbours(grid, &here, -1, &(sl_problem){0}) &&

@@ -11,3 +11,6 @@ bool sl_find_topology(sl_grid *grid, bool accept_host, int data_gpu, sl_problem 
 /* Collective, and quick. The ranks that would look for GPUs do so in the background, and each opens
  * the one that it would lead. */
 void sl_start_gpus_early(sl_grid *grid);
+
+/* Not collective. NULL, with the cause, if it cannot be loaded. */
+const sl_backend *sl_backend_for(bool for_gpus, bool uses_server, sl_problem *problem);

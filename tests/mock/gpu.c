@@ -6,6 +6,7 @@
  *   MOCK_EMULATION        quick, slow, wrong or refused; a quick one has no delay
  *   MOCK_EMULATION_LOG    a file that gets a line for each product that is emulated
  *   MOCK_FAIL_AT          the product that fails, from 1
+ *   MOCK_DIES_AT          the product at which the process ends
  *   MOCK_DIVERGES         if set, the eigensolver says that it failed
  *   MOCK_LARGEST_HEEV     the largest n that it takes
  *   MOCK_HEEV_LOG         a file that gets the n of each problem whose workspace is asked for
@@ -300,6 +301,8 @@ static const char *submit(sl_context *context, sl_stream stream, const sl_task *
   static long products;
   if (task->kernel == SL_GEMM && ++products == strtol(variable_or("MOCK_FAIL_AT", "0"), NULL, 10))
     return refusal;
+  if (task->kernel == SL_GEMM && products == strtol(variable_or("MOCK_DIES_AT", "0"), NULL, 10))
+    _exit(1);
   if (emulates(task, "refused")) return refusal;
   delay(task);
   if (mock_fails(returns_a_result(stream, task) ? ANYTHING : COMPUTE)) return refusal;

@@ -107,7 +107,7 @@ static void invent_results(sl_context *gpu, const sl_task *task) {
 
 static const char *submit(sl_context *gpu, sl_stream stream, const sl_task *task) {
   int64_t bytes = task->copy.bytes;
-  if (task->kernel == SL_COPY) read_back(gpu, task->copy.to, task->copy.from, bytes);
+  if (task->kernel == SL_READ_BACK) read_back(gpu, task->copy.to, task->copy.from, bytes);
   /* Longer ones are lists of rows to move, which nobody reads back. */
   if (task->kernel == SL_WRITE && bytes <= gpu->tile * (int64_t)sizeof(int64_t))
     memcpy(new_note(gpu, task->copy.to, bytes), task->copy.from, (size_t)bytes);

@@ -156,6 +156,7 @@ static const char *submit(sl_context *context, sl_stream stream, const sl_task *
   cudaStream_t native = context->streams[stream].stream;
   switch (task->kernel) {
     case SL_COPY:
+    case SL_READ_BACK:
     case SL_WRITE: /* The runtime has read pageable memory by the time it returns. */
       return cause_of(cudaMemcpyAsync(task->copy.to, task->copy.from, (size_t)task->copy.bytes,
                                       cudaMemcpyDefault, native));
@@ -233,8 +234,10 @@ static void stamp(sl_context *context, sl_stream stream, int number) {
 
 static bool read_stamp(sl_context *context, int number, double *seconds) {
   float milliseconds = 0;
-  bool known = !ON(
-      context, cudaEventElapsedTime(&milliseconds, context->stamps[0], context->stamps[number]));
+  /* compute-sanitizer reports a time that is not ready as an error, but not a query. */
+  bool known = !ON(context, cudaEventQuery(context->stamps[number])) &&
+               !ON(context, cudaEventElapsedTime(&milliseconds, context->stamps[0],
+                                                 context->stamps[number]));
   *seconds = 1e-3 * milliseconds;
   return known;
 }

@@ -2,8 +2,9 @@
  *
  * The same step of 8 sweeps in a row makes a block: z -= (z U) V^H, on 40 elements of z. A bunch is
  * the blocks of several such groups of sweeps. A warp keeps a window of 16 vectors in registers,
- * applies one step of a whole bunch to it, and moves it on by SL_BAND. So it is bound by the tensor
- * cores, a fifth of whose products are by zeros. Single precision is widened for them.
+ * applies one step of a whole bunch to it, and moves it on by SL_BAND. A fifth of the products are
+ * by zeros, and single precision is widened. On an H200 the tensor cores are busy 61% of the time.
+ * The rest is the latency of loads, which the two warps that a scheduler has room for cannot hide.
  *
  * A block of threads takes one bunch along one strip of vectors, behind the bunch of later sweeps.
  * These jobs are handed out in order to running blocks, so none waits for one that is not. */

@@ -21,6 +21,7 @@ static void copy_bytes(const sl_task *task) {
 static void (*const kernels[SL_KERNEL_COUNT])(const sl_task *) = {
     [SL_COPY] = copy_bytes,
     [SL_WRITE] = copy_bytes,
+    [SL_READ_BACK] = copy_bytes,
     [SL_SHUFFLE] = sl_host_shuffle,
     [SL_ADD] = sl_host_add,
     [SL_GATHER_ROWS] = sl_host_gather_rows,
