@@ -13,10 +13,11 @@ enum { PERMUTED_COLS = 1024 }; /* At a time, when all rows may move. */
 enum { FEWEST_SLABS = 4 };     /* Fewer would hide little of the bus. */
 enum { NARROW_PANEL = 4 };     /* It comes of scarce memory, so it gets no backup. */
 
-/* What one stream needs to update columns. */
+/* What it takes to update columns. All but the product is on the permuter's stream. */
 typedef struct {
   sl_permuter permuter;
   sl_buffer u_panel;
+  sl_stream of_product;
 } updater;
 
 typedef struct {
@@ -141,7 +142,41 @@ static void update_columns(factorization *f, const updater *with, int64_t k, sl_
   if (A22.rows.extent == 0) return;
   /* A22 -= L21 U12 */
   sl_view U12 = sl_broadcast_along_cols(job, stream, A12, with->u_panel);
-  sl_local_gemm(job, stream, SL_MINUS_ONE, sl_rows_from(L, width), U12, SL_ONE, A22);
+  if (with->of_product != stream) sl_follow(job->device, with->of_product, stream);
+  sl_local_gemm(job, with->of_product, SL_MINUS_ONE, sl_rows_from(L, width), U12, SL_ONE, A22);
+}
+
+/* The ends of a step's update: of the columns before `middle`, and of all. */
+typedef struct {
+  int64_t middle;
+  sl_event left, all;
+} progress;
+
+/* The first column of the right half, where the rows of U have to travel. Else 0. */
+static int64_t middle_from(const factorization *f, int64_t first) {
+  int64_t n = f->A.cols.extent, unit = f->job->tile * f->A.cols.procs;
+  return sl_is_distributed(f->A.rows) ? sl_min(sl_ceil_div((first + n) / 2, unit) * unit, n) : 0;
+}
+
+/* One half's swaps and rows of U travel while the other half is multiplied. The panel stream is
+ * behind the left half's last update already. */
+static progress update_by_halves(factorization *f, updater with, int64_t k, sl_view L,
+                                 int64_t first, sl_event last_update) {
+  sl_device *device = f->job->device;
+  int64_t middle = middle_from(f, first), row_bytes = L.cols.extent * sl_size_of(L.type);
+  char *u_panel = with.u_panel.data;
+  sl_event left = {0};
+  with.permuter.stream = SL_PANEL;
+  for (int half = 0; half < 2; half++) {
+    int64_t start = half ? middle : first, end = half ? f->A.cols.extent : middle;
+    /* Each column has its own place in the buffer, so the halves never meet there. */
+    if (u_panel) with.u_panel.data = u_panel + sl_local_before(f->A.cols, start) * row_bytes;
+    if (half) sl_wait(device, SL_PANEL, last_update);
+    update_columns(f, &with, k, L, sl_cols(f->A, start, end - start));
+    if (!half) left = sl_record(device, SL_UPDATE);
+  }
+  sl_follow(device, SL_UPDATE, SL_PANEL);
+  return (progress){middle, left, sl_record(device, SL_UPDATE)};
 }
 
 static updater take_updater(factorization *f, sl_stream stream, int64_t most_cols) {
@@ -150,7 +185,7 @@ static updater take_updater(factorization *f, sl_stream stream, int64_t most_col
   int64_t u_elements = sl_is_distributed(f->A.rows) ? width * cols : 0;
   return (updater){
       sl_take_permuter(f->job, stream, f->A, f->pivoting == SL_NO_PIVOTING ? 0 : 2 * width, cols),
-      sl_take(f->job, u_elements * sl_size_of(f->A.type))};
+      sl_take(f->job, u_elements * sl_size_of(f->A.type)), stream};
 }
 
 static void take_panel_space(factorization *f) {
@@ -228,21 +263,27 @@ static int64_t eliminate(factorization *f, int64_t *pivots) {
   sl_view panels[SL_HEAD_TILES];
   for (int i = 0; i < held; i++) room[i] = sl_take_panel(job, f->A);
   sl_need(job, sl_cols(f->given, 0, present));
-  sl_event updated = {0};
+  progress updated = {0};
   for (int64_t k = 0, turn = 0; k < f->steps; k += job->tile, turn = (turn + 1) % held) {
     sl_view L = panels[turn] = make_panel(f, k, room[turn], pivots, &info);
     int64_t next = k + L.cols.extent, rest = sl_min(next + job->tile, n);
     sl_follow(job->device, SL_UPDATE, SL_PANEL);
     if (k > 0 && k % height == 0) sl_done(job, sl_part(f->given, k - height, k, height, n - k));
     /* The next panel goes first, and is factored while the rest is updated. */
-    sl_wait(job->device, SL_PANEL, updated);
+    int64_t middle = present == n ? middle_from(f, rest) : 0;
+    sl_wait(job->device, SL_PANEL,
+            middle > 0 && middle <= updated.middle ? updated.left : updated.all);
     update_columns(f, &ahead, k, L, sl_cols(f->A, next, rest - next));
+    if (middle > 0) {
+      updated = update_by_halves(f, behind, k, L, rest, updated.all);
+      continue;
+    }
     update_columns(f, &behind, k, L, sl_cols(f->A, rest, present - rest));
     if (present < n && rest == present) {
       catch_up(f, &behind, panels, pivots);
       present = n;
     }
-    updated = sl_record(job->device, SL_UPDATE);
+    updated.all = sl_record(job->device, SL_UPDATE);
   }
   sl_join(job, mark);
   return info;
