@@ -33,8 +33,11 @@ host_an_eigenproblem_has_no_padding() {
 
 # On one rank, no integer can count the reference's workspace either.
 cuda_an_eigenproblem_past_two_to_the_15() {
-  SCALIFT_VERIFY=never OMP_NUM_THREADS=$cores ranks 1 test-scenarios an_eigenproblem_passes_two_to_the_15
-  expect_served pssyevd
+  for solver in vendor two-stage; do
+    SCALIFT_EIGENSOLVER=$solver SCALIFT_VERIFY=never OMP_NUM_THREADS=$cores ranks 1 test-scenarios an_eigenproblem_passes_two_to_the_15
+    expect_served pssyevd
+    expect_report "(.routines.pssyevd.stage_seconds == {}) == (\"$solver\" == \"vendor\")"
+  done
 }
 
 host_a_workspace_beyond_the_integers() {
