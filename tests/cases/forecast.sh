@@ -16,6 +16,7 @@ both_the_forecast_counts_what_a_real_team_receives() {
   [[ $backend == cuda ]] || use_mock_gpu
   as_team 4 32
   unset SCALIFT_TEST_STREAM_SEED
+  export SCALIFT_VERIFY=never # Checks have messages of their own.
   local flags=(--routine 'gemm,potrf,getrf,geqrf,heev' --megabytes 1 --tile 32 --gpus 4)
   ranks 4 scalift-forecast "${flags[@]}" --save kernels.csv >table
   for row in gemm:0 potrf:0 geqrf:0 getrf:0.05 heev:0.1; do
