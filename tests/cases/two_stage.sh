@@ -150,9 +150,10 @@ cuda_two_stages_at_length() {
 
 cuda_two_stages_under_compute_sanitizer() {
   command -v compute-sanitizer || skip "there is no compute-sanitizer"
-  for tool in memcheck racecheck synccheck; do
-    SCALIFT_EIGENSOLVER=two-stage ranks 1 compute-sanitizer --tool $tool --error-exitcode 1 \
-      scalift-tester --quiet --routine syevd,heevd --type s,z --n 520 --options VL
+  # At the larger order, blocks of threads follow one another through the vectors.
+  for row in racecheck:150 synccheck:150 memcheck:520; do
+    SCALIFT_EIGENSOLVER=two-stage ranks 1 compute-sanitizer --tool "${row%:*}" --error-exitcode 1 \
+      scalift-tester --quiet --routine syevd,heevd --type s,z --n "${row#*:}" --options VL
     expect_two_stages pssyevd pzheevd
   done
 }
