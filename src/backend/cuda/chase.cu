@@ -101,27 +101,26 @@ template <typename T>
 __global__ void __launch_bounds__((workers + 2) * lanes, blocks_at_once<T>)
     chase(sl_block A, sl_block reflectors, int first, int *counters) {
   int lane = int(threadIdx.x), role = int(threadIdx.y);
-  for (int sweep; (sweep = take_ticket(counters)) < reflectors.cols;) {
-    int start = first + sweep + 1, steps = int(sl_ceil_div(A.cols - start, SL_BAND));
-    if (role == watcher) {
-      progress ahead(sweep > 0 ? counters + sweep : nullptr);
-      for (int step = 0; step < steps; step++) {
-        ahead.await(step + 2);
-        meet(MAY_START);
-      }
-    } else if (role == publisher) {
-      for (int step = 1; step <= steps; step++) {
-        meet(HAS_FINISHED);
-        if (lane == 0) publish(counters + 1 + sweep, step < steps ? step : all_done);
-      }
-    } else {
-      reflector<T> H = {};
-      for (int step = 0, row = start; step < steps; step++, row += SL_BAND) {
-        meet(MAY_START);
-        take_step(A, row, step > 0 ? row - SL_BAND : row - 1, H);
-        meet(HAS_FINISHED);
-        if (role == 0) at<T>(reflectors, step * SL_BAND + lane, sweep) = lane == 0 ? H.tau : H.v;
-      }
+  int sweep = take_ticket(counters);
+  int start = first + sweep + 1, steps = int(sl_ceil_div(A.cols - start, SL_BAND));
+  if (role == watcher) {
+    progress ahead(sweep > 0 ? counters + sweep : nullptr);
+    for (int step = 0; step < steps; step++) {
+      ahead.await(step + 2);
+      meet(MAY_START);
+    }
+  } else if (role == publisher) {
+    for (int step = 1; step <= steps; step++) {
+      meet(HAS_FINISHED);
+      if (lane == 0) publish(counters + 1 + sweep, step < steps ? step : all_done);
+    }
+  } else {
+    reflector<T> H = {};
+    for (int step = 0, row = start; step < steps; step++, row += SL_BAND) {
+      meet(MAY_START);
+      take_step(A, row, step > 0 ? row - SL_BAND : row - 1, H);
+      meet(HAS_FINISHED);
+      if (role == 0) at<T>(reflectors, step * SL_BAND + lane, sweep) = lane == 0 ? H.tau : H.v;
     }
   }
 }
@@ -134,9 +133,8 @@ cudaError_t sl_cuda_launch_chase(cudaStream_t stream, const sl_task *task) {
   cudaError_t error =
       cudaMemsetAsync(task->work, 0, size_t(reflectors.cols + 1) * sizeof(int), stream);
   if (error) return error;
-  unsigned at_once = unsigned(sl_min(reflectors.rows / SL_BAND / 2 + 1, reflectors.cols));
   return launch_as(A.type, [&](auto zero) {
-    chase<decltype(zero)><<<at_once, dim3(lanes, workers + 2), 0, stream>>>(
+    chase<decltype(zero)><<<unsigned(reflectors.cols), dim3(lanes, workers + 2), 0, stream>>>(
         A, reflectors, int(task->column), static_cast<int *>(task->work));
   });
 }

@@ -9,8 +9,8 @@
 using counter = cuda::atomic_ref<int, cuda::thread_scope_device>;
 constexpr int all_done = INT_MAX;
 
-/* All of a block's threads get the next number. A block that waits only for lower ones cannot hang,
- * however small or crowded the GPU is: their holders are running. */
+/* Once in a block, and all its threads get the next number. A block that waits only for lower ones
+ * cannot hang, however small or crowded the GPU is: their holders are running. */
 __device__ inline int take_ticket(int *next) {
   __shared__ int ticket;
   __syncthreads();
