@@ -23,8 +23,8 @@ enum { MOST_TRIES = 100, MICROSECONDS_BETWEEN_TRIES = 1000 };
 static struct sockaddr_un address_of(const struct stat *program) {
   static const char *const variables[] = {"PMIX_NAMESPACE", "SLURM_JOB_ID", "SLURM_STEP_ID",
                                           "PBS_JOBID",      "LSB_JOBID",    "LD_LIBRARY_PATH"};
-  const uint64_t words[] = {geteuid(), program->st_ino, (uint64_t)program->st_mtime};
-  uint64_t hash = sl_hash(sl_gpu_visibility(), words, sizeof words);
+  uint64_t hash = sl_hash_word(sl_gpu_visibility(), geteuid());
+  hash = sl_hash_word(sl_hash_word(hash, program->st_ino), (uint64_t)program->st_mtime);
   for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {
     const char *value = getenv(variables[i]);
     if (value) hash = sl_hash(hash, value, strlen(value) + 1);

@@ -124,7 +124,8 @@ static const char *translate(guest *g, sl_stream stream, sl_task *task) {
   if (task->kernel != SL_COPY || (stream != SL_UPLOAD && stream != SL_DOWNLOAD)) return NULL;
   uintptr_t address = (uintptr_t)(stream == SL_UPLOAD ? task->copy.from : task->copy.to);
   int64_t offset = (int64_t)(address - (uintptr_t)g->shared.theirs), size = g->shared.piece_bytes;
-  if (offset < 0 || offset + task->copy.bytes > sl_min(g->shared.bytes, MOST_PIECES * size))
+  if (size == 0 || offset < 0 ||
+      offset + task->copy.bytes > sl_min(g->shared.bytes, MOST_PIECES * size))
     return "a copy lies outside the memory that the server shares";
   if (stream == SL_UPLOAD) task->copy.from = g->shared.mine + offset;
   if (stream == SL_DOWNLOAD) task->copy.to = g->shared.mine + offset;
@@ -215,7 +216,7 @@ static bool serve_request(guest *g) {
   if (writes) task.copy.from = extra;
   if (goes_on && r.verb >= SL_ASK_LIST) {
     goes_on = answer_request(g, &r, &task, extra, bytes);
-  } else if (goes_on && !g->failure) {
+  } else if (goes_on && g->backend && !g->failure) {
     g->failure = do_as_told(g, &r, &task);
   }
   free(extra);
@@ -229,7 +230,7 @@ void sl_serve_guest(int socket, const sl_backend *backend, const char *why_not) 
     return;
   }
   while (serve_request(&g)) continue;
-  if (g.context) backend->synchronize(g.context, NULL);
+  if (backend && g.context) backend->synchronize(g.context, NULL);
   for (int i = 0; i < MOST_BLOCKS; i++) release(&g, g.blocks[i]);
   unshare_memory(&g);
   leave_gpu(&g);

@@ -80,7 +80,8 @@ int main(void) {
     guests++;
     pthread_mutex_unlock(&door);
     pthread_t thread;
-    if (socket >= 0 && pthread_create(&thread, NULL, attend, (void *)(intptr_t)socket) == 0) {
+    void *data = (void *)(intptr_t)socket;  // NOLINT(performance-no-int-to-ptr)
+    if (socket >= 0 && pthread_create(&thread, NULL, attend, data) == 0) {
       pthread_detach(thread);
     } else {
       close(socket);
