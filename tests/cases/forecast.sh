@@ -46,3 +46,8 @@ TABLE
   expect_failure "${forecast[@]}"
   expect_lines 1 'line 4 of kernels.csv' output
 }
+
+host_the_forecast_for_eight_gpus_keeps_three_quarters_of_their_rate() {
+  ranks 1 scalift-forecast --kernels "$source/docs/kernels.csv" --megabytes 40000 --gpus 8 >table
+  for routine in gemm potrf getrf geqrf; do expect_near "$(cell $routine 8 7)" 0.9 0.166; done
+}

@@ -188,6 +188,8 @@ cuda_team_over_nccl() {
   SCALIFT_TRANSPORT=nccl ranks 4 "${apart[@]}" scalift-tester --quiet --type d,c --n 100 --k 100,3 \
     --options NT,LLNN,RUCU,T,L
   expect_report '.transport == "nccl" and .max_team == 4'
+  SCALIFT_TILE=8 SCALIFT_TRANSPORT=nccl ranks 4 "${apart[@]}" test-scenarios the_api_takes_device_arrays
+  expect_report '.transport == "nccl" and .max_team == 4 and ([.routines[] | .bytes_placed + .bytes_returned] | add == 0)'
   SCALIFT_TRANSPORT=auto tester 4 --routine gesv --type d
   expect_report '.transport == "mpi-host" and .max_team == 4'
 }

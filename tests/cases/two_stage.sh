@@ -142,6 +142,15 @@ both_netlib_in_two_stages() { # full
   expect_two_stages pzheevr
 }
 
+# The limit is 4 n^2 elements, and cuSOLVER needs 5. With room, auto would give it this order.
+cuda_two_stages_solve_what_the_vendor_cannot_fit() {
+  export SCALIFT_MEMORY=512M
+  SCALIFT_EIGENSOLVER=vendor bench 4 --once --routine pdsyevd --n 4096
+  expect_report '.routines.pdsyevd.forwarded.no_memory == 1'
+  bench 4 --once --routine pdsyevd --n 4096
+  expect_two_stages pdsyevd
+}
+
 # Several blocks of threads follow one another along each strip of vectors.
 cuda_two_stages_at_length() {
   SCALIFT_EIGENSOLVER=two-stage SCALIFT_VERIFY=never bench 4 --once --routine pssyevd,pdsyevr,pcheevr,pzheevd --n 4500
