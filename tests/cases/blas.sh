@@ -104,7 +104,7 @@ both_blas_server_is_shared_and_ends_with_the_job() {
   servers=$(count_servers || true)
   touch counted && wait $!
   ((servers == 1)) || fail "three ranks had $servers servers"
-  expect_report '.routines.dgemm | .served == 201 and .verified == 201'
+  expect_report '.backend == "cuda" and (.routines.dgemm | .served == 201 and .verified == 201)'
   until [[ $(count_servers || true) == 0 ]]; do sleep 0.05; done
 }
 
@@ -129,7 +129,7 @@ both_blas_server_starts_ahead_and_serves_blocks() {
   as_one_of_two_ranks
   SCALIFT_OFFLOAD=auto test-blas ahead
   SCALIFT_MEMORY=4M test-blas server
-  expect_report '.routines.dgemm.in_blocks == 1'
+  expect_report '.backend == "cuda" and .routines.dgemm.in_blocks == 1'
 }
 
 # The reference's calls of the BLAS are served, and the host back end's are not.

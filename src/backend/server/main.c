@@ -2,6 +2,8 @@
  * listening socket as its standard input, and it ends with its last rank. */
 #include <dirent.h>
 #include <dlfcn.h>
+#include <libgen.h>
+#include <limits.h>
 #include <poll.h>
 #include <pthread.h>
 #include <sched.h>
@@ -56,8 +58,16 @@ static bool is_listening(void) {
   return listens;
 }
 
-int main(void) {
-  if (!is_listening()) {
+static void load_backend(char *own_path) {
+  char path[PATH_MAX + 32];
+  snprintf(path, sizeof path, "%s/libscalift_cuda.so", dirname(own_path));
+  void *module = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+  backend = module ? dlsym(module, "scalift_cuda_backend") : NULL;
+  if (!backend) snprintf(why_not, sizeof why_not, "%s", dlerror());
+}
+
+int main(int argc, char **argv) {
+  if (argc != 1 || !is_listening()) {
     fputs("scalift-server is not a command. Scalift starts it for scalift-run --blas.\n", stderr);
     return 2;
   }
@@ -70,9 +80,7 @@ int main(void) {
   close_inherited_files();
   /* Streams that share one of the GPU's queues wait for each other. */
   setenv("CUDA_DEVICE_MAX_CONNECTIONS", "32", 0);
-  void *module = dlopen("$ORIGIN/libscalift_cuda.so", RTLD_LAZY | RTLD_LOCAL);
-  backend = module ? dlsym(module, "scalift_cuda_backend") : NULL;
-  if (!backend) snprintf(why_not, sizeof why_not, "%s", dlerror());
+  load_backend(argv[0]);
   for (;;) {
     if (!has_caller(-1)) continue;
     pthread_mutex_lock(&door);
