@@ -16,6 +16,16 @@ using square = double2;
 __device__ inline int lane_line() { return int(threadIdx.x) / 4; }
 __device__ inline int lane_pair() { return int(threadIdx.x) % 4 * 2; }
 
+/* What the instruction for 8 x 8 x 4 does. Its many copies would take minutes to compile. */
+__device__ __noinline__ inline double2 plus_product_by_shuffles(double2 c, double a, double b) {
+  for (int k = 0; k < 4; k++) {
+    double left = from_lane(a, 4 * lane_line() + k);
+    c.x += left * from_lane(b, 4 * lane_pair() + k);
+    c.y += left * from_lane(b, 4 * (lane_pair() + 1) + k);
+  }
+  return c;
+}
+
 /* C += A B. The instructions number the inner index otherwise, but alike in A and B. So a product
  * can be the next one's A as it is. */
 __device__ __forceinline__ void add_product(tile &C, const tile &A, square B) {
@@ -33,12 +43,8 @@ __device__ __forceinline__ void add_product(tile &C, const tile &A, square B) {
         : "+d"(c[0]), "+d"(c[1])
         : "d"(a), "d"(b));
 #else
-#pragma unroll 1
-    for (int k = 0; k < 4; k++) {
-      double left = from_lane(a, 4 * lane_line() + k);
-      c[0] += left * from_lane(b, 4 * lane_pair() + k);
-      c[1] += left * from_lane(b, 4 * (lane_pair() + 1) + k);
-    }
+    double2 sum = plus_product_by_shuffles({c[0], c[1]}, a, b);
+    c[0] = sum.x, c[1] = sum.y;
 #endif
   }
 #endif
