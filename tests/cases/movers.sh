@@ -8,7 +8,7 @@ host_copies_between_grids() {
   SCALIFT_TILE=4 two_nodes 4 2 test-scenarios copies_go_between_any_two_grids
 }
 
-host_a_copy_beyond_two_gigabytes() { SCALIFT_OFFLOAD=auto ranks 2 test-scenarios a_copy_passes_two_gigabytes; }
+host_a_copy_beyond_two_gigabytes() { SCALIFT_OFFLOAD=auto ranks 2 test-scenarios a_copy_passes_two_gigabytes; } # full
 
 # Large enough for the ranks of a node to pass their pieces through shared memory.
 host_moves_through_rings() {

@@ -36,7 +36,7 @@ both_qr_by_strips() {
   tester 3 --routine geqrf --type z --m 2000 --n 330 --nb 64
 }
 
-both_qr_by_strips_meets_extremes() {
+both_qr_by_strips_meets_extremes() { # full
   as_team 4 8
   ranks 4 test-scenarios what_is_not_finite_never_vanishes
 }
