@@ -13,7 +13,6 @@ constexpr int all_done = INT_MAX;
  * cannot hang, however small or crowded the GPU is: their holders are running. */
 __device__ inline int take_ticket(int *next) {
   __shared__ int ticket;
-  __syncthreads();
   if (threadIdx.x + threadIdx.y == 0) ticket = atomicAdd(next, 1);
   __syncthreads();
   return ticket;
