@@ -51,7 +51,11 @@ double sl_norm(sl_job *job, char which, sl_view A) {
   if (which == '1' || which == 'I')
     return measure_matrix(job, SL_SUM, SL_LARGEST, 1, which == 'I' ? sl_transposed(A) : A);
   double largest = measure_matrix(job, SL_LARGEST, SL_LARGEST, 1, A);
-  if (which == 'M' || !isfinite(largest)) return largest;
+  return which == 'M' ? largest : sl_frobenius_norm(job, largest, A);
+}
+
+double sl_frobenius_norm(sl_job *job, double largest, sl_view A) {
+  if (!isfinite(largest)) return largest;
   double scale = sl_unit_scale(SL_DOUBLE, largest); /* Or the squares could overflow. */
   return sqrt(measure_matrix(job, SL_SUM_OF_SQUARES, SL_SUM, scale, A)) / scale;
 }

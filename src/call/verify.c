@@ -200,10 +200,10 @@ void sl_verify_orthonormal(sl_call *call, sl_view Z) {
   sl_end_step(call, equation, sl_begin_step(call, equation));
 }
 
-sl_invariants sl_invariants_of(sl_call *call, sl_view A, bool is_hermitian) {
+sl_invariants sl_invariants_of(sl_call *call, sl_view A, double largest, bool is_hermitian) {
   sl_job *job = &call->job;
   if (!call->state->verification) return (sl_invariants){0};
-  sl_invariants found = {sl_norm(job, 'F', A), is_hermitian ? 0 : NAN};
+  sl_invariants found = {sl_frobenius_norm(job, largest, A), is_hermitian ? 0 : NAN};
   if (!is_hermitian) return found;
   sl_mark mark = sl_mark_memory(job);
   const void *diagonal = sl_read_diagonal(job, A);
@@ -218,14 +218,14 @@ void sl_verify_values(sl_call *call, sl_invariants wanted, const double *values,
   sl_checker *checker = on_leaders(call);
   if (!checker || !sl_is_working(call->job.device)) return;
   /* Values that have underflowed err as much as the least normal number does. */
-  double size = wanted.norm + sl_least_normal(call->type) * (double)count, norm = 0, trace = 0;
+  double size = wanted.norm + sl_least_normal(call->type) * (double)count, squares = 0, trace = 0;
   checker->any_void |= !isfinite(2 * size);
   if (!isfinite(2 * size)) return;
   for (int64_t i = 0; i < count; i++) {
-    norm = hypot(norm, values[i] / size);
+    squares += (values[i] / size) * (values[i] / size);
     trace += values[i] / size;
   }
-  double residual = fabs(norm - wanted.norm / size);
+  double residual = fabs(sqrt(squares) - wanted.norm / size);
   if (!isnan(wanted.trace)) residual += fabs(trace - wanted.trace * (wanted.norm / size));
   fail_if_wrong(call, sl_judge(checker, sl_longest_side(call), residual, 4),
                 &call->job.device->problem);

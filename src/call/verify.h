@@ -38,7 +38,8 @@ typedef struct {
   double norm, trace; /* Frobenius's. The trace is over the norm, and NaN for singular values. */
 } sl_invariants;
 
-sl_invariants sl_invariants_of(sl_call *call, sl_view A, bool is_hermitian);
+/* `largest` is the size of A's largest element. */
+sl_invariants sl_invariants_of(sl_call *call, sl_view A, double largest, bool is_hermitian);
 void sl_verify_values(sl_call *call, sl_invariants wanted, const double *values, int64_t count);
 
 /* ---- For a call whose matrices are no operands. Not collective ---- */

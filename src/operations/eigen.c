@@ -274,7 +274,8 @@ static sl_view solve_standard(sl_call *call, sl_view A) {
   if ((call->info = !isfinite(grading.largest))) return sl_cols(A, 0, 0);
   /* The vectors say nothing of the values outside the range. */
   bool has_all = a->jobz == 'V' && a->range.kind == 'I' && a->Z.cols.count == order_of(call);
-  sl_invariants invariants = has_all ? (sl_invariants){0} : sl_invariants_of(call, A, true);
+  sl_invariants invariants =
+      has_all ? (sl_invariants){0} : sl_invariants_of(call, A, grading.largest, true);
   sl_check check =
       a->jobz == 'V' ? sl_begin_step(call, eigen_equation(call, A, s->values, A)) : (sl_check){0};
   sl_view Z =

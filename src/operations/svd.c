@@ -3,6 +3,7 @@
 
 #include <math.h>
 
+#include "algorithms/norm.h"
 #include "call/verify.h"
 #include "operations/operations.h"
 #include "operations/qr.h"
@@ -47,7 +48,7 @@ static sl_cost cost(const sl_call *call) {
 
 /* These two return false if A is not finite. */
 static bool find_values(sl_call *call, sl_view A, double *values) {
-  sl_invariants invariants = sl_invariants_of(call, A, false);
+  sl_invariants invariants = sl_invariants_of(call, A, sl_norm(&call->job, 'M', A), false);
   if (!sl_svd(&call->job, A, values, NULL)) return false;
   sl_verify_values(call, invariants, values, A.cols.extent);
   return true;

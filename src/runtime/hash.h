@@ -14,3 +14,11 @@ static inline uint64_t sl_hash(uint64_t hash, const void *data, size_t bytes) {
   for (size_t i = 0; i < bytes; i++) hash = sl_hash_word(hash, ((const unsigned char *)data)[i]);
   return hash;
 }
+
+/* SplitMix64's output for that index: every bit depends on all of the index's. */
+static inline uint64_t sl_mix(uint64_t index) {
+  uint64_t z = (index + 1) * UINT64_C(0x9e3779b97f4a7c15);
+  z = (z ^ z >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
+  z = (z ^ z >> 27) * UINT64_C(0x94d049bb133111eb);
+  return z ^ z >> 31;
+}

@@ -58,8 +58,7 @@ void sl_set_random(sl_vector *x, int64_t count) {
   x->count = count;
   x->exponent = 0;
   for (int64_t i = 0; i < count; i++) {
-    uint64_t once = sl_hash(SL_HASH_START, &i, sizeof i),
-             bits = sl_hash(SL_HASH_START, &once, sizeof once);
+    uint64_t bits = sl_mix((uint64_t)i);
     double size = 0.5 + (double)(bits >> 24 & 0xffffff) * 0x1p-25;
     x->entries[i] = (sl_probe_entry){bits >> 52 & 1 ? size : -size, 0, size};
   }
