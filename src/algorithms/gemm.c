@@ -88,8 +88,12 @@ void sl_gemm(sl_job *job, sl_scalar alpha, sl_view A, sl_view B, sl_scalar beta,
   int64_t width = sl_result_slab_width(job, C, SL_MOST_SLABS, keeps_c(job, A, B) ? 4 : 1);
   for (int64_t j = 0; j < C.cols.extent; j += width) {
     sl_view B2 = sl_need(job, sl_slab(sl_rows_from(B, depth), j, width)), C1 = sl_slab(C, j, width);
-    sl_view sum = depth > 0 ? sl_need_sum(job, beta, C1) : sl_need(job, C1);
-    multiply(job, alpha, A2, B2, depth > 0 ? SL_ONE : beta, sum);
-    sl_done(job, C1);
+    if (sl_overlaps(job, C)) {
+      multiply(job, alpha, A2, B2, depth > 0 ? SL_ONE : SL_ZERO, sl_without_elements(C1));
+      sl_done_adding(job, beta, C1);
+    } else {
+      multiply(job, alpha, A2, B2, beta, sl_need(job, C1));
+      sl_done(job, C1);
+    }
   }
 }

@@ -17,8 +17,8 @@ typedef struct {
 /* The call's side of sl_need and sl_done: see slabs.h. */
 typedef struct {
   void *context;
-  sl_view (*need)(void *context, sl_view A, const sl_scalar *factor);
-  void (*done)(void *context, sl_view A, sl_event final);
+  sl_view (*need)(void *context, sl_view A);
+  void (*done)(void *context, sl_view A, sl_scalar beta, sl_event final);
   bool overlap; /* Operands move while the team computes. Or else all have arrived already. */
 } sl_transfers;
 

@@ -5,7 +5,7 @@
 enum { NARROWEST_SLAB = 1024, UNITS_TO_HIDE_A_RESULT = 5 };
 
 sl_view sl_need(sl_job *job, sl_view A) {
-  return A.pending ? job->transfers.need(job->transfers.context, A, NULL) : A;
+  return A.pending ? job->transfers.need(job->transfers.context, A) : A;
 }
 
 sl_view sl_without_elements(sl_view A) {
@@ -13,16 +13,15 @@ sl_view sl_without_elements(sl_view A) {
   return A;
 }
 
-sl_view sl_need_sum(sl_job *job, sl_scalar beta, sl_view A) {
-  return job->transfers.need(job->transfers.context, A, &beta);
-}
+void sl_done(sl_job *job, sl_view A) { sl_done_adding(job, SL_ZERO, A); }
 
-void sl_done(sl_job *job, sl_view A) {
-  if (A.pending) sl_done_at(job, A, sl_record(job->device, SL_UPDATE));
+void sl_done_adding(sl_job *job, sl_scalar beta, sl_view A) {
+  if (A.pending)
+    job->transfers.done(job->transfers.context, A, beta, sl_record(job->device, SL_UPDATE));
 }
 
 void sl_done_at(sl_job *job, sl_view A, sl_event final) {
-  if (A.pending) job->transfers.done(job->transfers.context, A, final);
+  if (A.pending) job->transfers.done(job->transfers.context, A, SL_ZERO, final);
 }
 
 static int64_t unit_of(const sl_job *job) {

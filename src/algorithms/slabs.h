@@ -19,15 +19,15 @@ sl_view sl_need(sl_job *job, sl_view A);
 
 /* A's resident view, to be overwritten. Nothing is fetched. */
 sl_view sl_without_elements(sl_view A);
-/* sl_need for a matrix that has been so overwritten: A += beta times the caller's A. From the first
- * such call on, no part of the matrix may be touched before it is needed. */
-sl_view sl_need_sum(sl_job *job, sl_scalar beta, sl_view A);
 
 /* A is final once the update stream's work so far is done. An output starts to return, and an input
  * that is read once gives up its room. Who says this of part of an output must say it of all that
  * is to be returned. */
 void sl_done(sl_job *job, sl_view A);
-/* The same for a part that is final at an earlier event. */
+/* The same, and the caller's part becomes A plus beta times itself. Unless beta is 0, A must
+ * overlap. The caller's elements then never cross the bus. */
+void sl_done_adding(sl_job *job, sl_scalar beta, sl_view A);
+/* sl_done for a part that is final at an earlier event. */
 void sl_done_at(sl_job *job, sl_view A, sl_event final);
 
 /* Whether parts of A can move during the compute. */

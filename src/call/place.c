@@ -59,11 +59,11 @@ static sl_ticket fetch_whole(sl_call *call, int operand) {
   sl_view whole = as_stored(call->views[operand]);
   sl_transfer transfer = sl_transfer_of(operand, whole, A->read, (sl_event){0});
   transfer.is_collective = true;
-  sl_ticket ticket = sl_fetch(call->state->mover, &transfer, SL_ONE, SL_ZERO);
+  sl_ticket ticket = sl_fetch(call->state->mover, &transfer);
   if (A->declared->structure != SL_ALL_OF_HERMITIAN || sl_is_alone(&call->job)) return ticket;
   transfer.working = sl_adjoint(whole);
   transfer.band = sl_band_of(call->uplo, SL_UNIT);
-  return sl_fetch(call->state->mover, &transfer, SL_ONE, SL_ZERO);
+  return sl_fetch(call->state->mover, &transfer);
 }
 
 static void fetch_all(sl_call *call) {
@@ -97,28 +97,29 @@ static bool commit(placement *p, sl_event first_result) {
   return state->is_committed = !any_leader_has_failed(job);
 }
 
-static void store(placement *p, int operand, sl_view part, sl_event final) {
+static void store(placement *p, int operand, sl_view part, sl_scalar beta, sl_event final) {
   const sl_operand *A = &p->call->operands[operand];
   if (!commit(p, final) || A->is_in_place) return;
   sl_transfer transfer = sl_transfer_of(operand, part, A->written, final);
+  transfer.beta = beta;
   transfer.is_collective = true;
   sl_store(p->call->state->mover, &transfer);
 }
 
-static sl_view need(void *context, sl_view A, const sl_scalar *factor) {
+static sl_view need(void *context, sl_view A) {
   placement *p = context;
   sl_call *call = p->call;
   int operand = A.pending - 1;
   p->is_needed[operand] = true;
   if (!call->job.transfers.overlap || sl_is_empty_band(call->operands[operand].read))
     return sl_without_elements(A);
-  sl_view arrived = sl_prefetched(call, operand, as_stored(A), factor);
+  sl_view arrived = sl_prefetched(call, operand, as_stored(A));
   A.data = arrived.data;
   A.ld = arrived.ld;
   return sl_without_elements(A);
 }
 
-static void done(void *context, sl_view A, sl_event final) {
+static void done(void *context, sl_view A, sl_scalar beta, sl_event final) {
   placement *p = context;
   sl_call *call = p->call;
   int operand = A.pending - 1;
@@ -129,7 +130,7 @@ static void done(void *context, sl_view A, sl_event final) {
   if (of->declared->access == SL_READ_ONCE && call->job.transfers.overlap)
     sl_vacate(call, operand, part, final);
   if (sl_is_empty_band(of->written)) return;
-  store(p, operand, part, final);
+  store(p, operand, part, beta, final);
   if (part.rows.extent == of->matrix->rows.count && part.cols.extent == of->matrix->cols.count)
     sl_expect_returned(call, operand, part);
 }
@@ -176,7 +177,7 @@ void sl_return_result(sl_call *call, int operand, sl_view result) {
   const sl_operand *A = &call->operands[operand];
   p->is_done[operand] = true;
   result.origin[0] = result.origin[1] = 0;
-  store(p, operand, result, sl_record(job->device, SL_UPDATE));
+  store(p, operand, result, SL_ZERO, sl_record(job->device, SL_UPDATE));
   if (A->is_in_place && call->state->is_committed) {
     sl_view target = as_stored(call->views[operand]);
     target = sl_part(target, 0, 0, result.rows.extent, result.cols.extent);

@@ -33,8 +33,7 @@ static sl_view without(sl_view A, sl_view B) {
 }
 
 /* The last of the fetches that make up a part. It adds one for what none covers. */
-static sl_planned_fetch *fetch_of(sl_call *call, int operand, sl_view part,
-                                  const sl_scalar *factor) {
+static sl_planned_fetch *fetch_of(sl_call *call, int operand, sl_view part) {
   sl_prefetch *plan = call->state->prefetch;
   sl_planned_fetch *last = NULL, *end = plan->fetches + plan->count;
   for (sl_planned_fetch *fetch = plan->fetches; fetch < end; fetch++) {
@@ -46,8 +45,7 @@ static sl_planned_fetch *fetch_of(sl_call *call, int operand, sl_view part,
   assert(sl_is_dry_run(&call->job) && plan->count < SL_MOST_FETCHES);
   bool is_read_once = call->operands[operand].declared->access == SL_READ_ONCE;
   if (is_read_once) part.ld = sl_matrix_at(NULL, part.type, part.rows, part.cols).ld;
-  plan->fetches[plan->count++] = (sl_planned_fetch){
-      operand, part, factor ? *factor : SL_ONE, factor != NULL, is_read_once, .predecessor = -1};
+  plan->fetches[plan->count++] = (sl_planned_fetch){operand, part, is_read_once, .predecessor = -1};
   return end;
 }
 
@@ -85,12 +83,11 @@ static void submit_what_has_room(sl_call *call) {
     sl_planned_fetch *fetch = &plan->fetches[plan->submitted];
     const sl_planned_fetch *earlier =
         fetch->predecessor < 0 ? NULL : &plan->fetches[fetch->predecessor];
-    if (fetch->is_sum ? !plan->sums_may_start : earlier && !earlier->is_released) return;
-    sl_event after = fetch->is_sum ? plan->before_sums : earlier ? earlier->vacated : (sl_event){0};
+    if (earlier && !earlier->is_released) return;
+    sl_event after = earlier ? earlier->vacated : (sl_event){0};
     sl_transfer transfer =
         sl_transfer_of(fetch->operand, fetch->part, call->operands[fetch->operand].read, after);
-    fetch->ticket =
-        sl_fetch(call->state->mover, &transfer, fetch->factor, fetch->is_sum ? SL_ONE : SL_ZERO);
+    fetch->ticket = sl_fetch(call->state->mover, &transfer);
   }
 }
 
@@ -99,7 +96,6 @@ void sl_start_prefetch(sl_call *call) {
   if (sl_is_dry_run(&call->job)) plan->count = 0;
   plan->submitted = 0;
   plan->awaited = 0;
-  plan->sums_may_start = false;
   for (sl_planned_fetch *fetch = plan->fetches; fetch < plan->fetches + plan->count; fetch++) {
     sl_view *part = &fetch->part, whole = sl_without_elements(call->views[fetch->operand]);
     if (whole.transposed) whole = sl_transposed(whole);
@@ -113,11 +109,6 @@ void sl_start_prefetch(sl_call *call) {
 static void await(sl_call *call, const sl_planned_fetch *fetch) {
   sl_prefetch *plan = call->state->prefetch;
   sl_device *device = call->job.device;
-  if (fetch->is_sum && !plan->sums_may_start) {
-    plan->sums_may_start = true;
-    plan->before_sums = sl_record(device, SL_UPDATE);
-    submit_what_has_room(call);
-  }
   assert(fetch < plan->fetches + plan->submitted);
   if (fetch->ticket <= plan->awaited) return;
   plan->awaited = fetch->ticket;
@@ -126,14 +117,14 @@ static void await(sl_call *call, const sl_planned_fetch *fetch) {
   sl_wait(device, SL_UPDATE, arrived);
 }
 
-sl_view sl_prefetched(sl_call *call, int operand, sl_view part, const sl_scalar *factor) {
-  const sl_planned_fetch *fetch = fetch_of(call, operand, part, factor);
+sl_view sl_prefetched(sl_call *call, int operand, sl_view part) {
+  const sl_planned_fetch *fetch = fetch_of(call, operand, part);
   if (fetch && !sl_is_dry_run(&call->job)) await(call, fetch);
   return fetch && fetch->is_read_once ? fetch->part : part;
 }
 
 void sl_vacate(sl_call *call, int operand, sl_view part, sl_event after) {
-  sl_planned_fetch *fetch = fetch_of(call, operand, part, NULL);
+  sl_planned_fetch *fetch = fetch_of(call, operand, part);
   fetch->is_released = true;
   fetch->vacated = after;
   if (!sl_is_dry_run(&call->job)) submit_what_has_room(call);

@@ -8,9 +8,8 @@ enum { SL_MOST_FETCHES = 8 * SL_MOST_SLABS };
 
 typedef struct {
   int operand;
-  sl_view part;     /* Resident, and as stored. */
-  sl_scalar factor; /* Of a sum. */
-  bool is_sum, is_read_once, is_released;
+  sl_view part; /* Resident, and as stored. */
+  bool is_read_once, is_released;
   int predecessor; /* The fetch whose room it takes, or -1. */
   int64_t offset;  /* Of that room, in the job's memory. */
   sl_event vacated;
@@ -20,8 +19,6 @@ typedef struct {
 typedef struct sl_prefetch {
   int count, submitted;
   sl_ticket awaited;
-  bool sums_may_start;
-  sl_event before_sums;
   sl_planned_fetch fetches[SL_MOST_FETCHES];
 } sl_prefetch;
 
@@ -29,9 +26,9 @@ typedef struct sl_prefetch {
 void sl_start_prefetch(sl_call *call);
 void sl_end_prefetch(sl_call *call);
 
-/* Puts both compute streams behind the arrival of a part, which is resident and as stored. With a
- * factor, the caller's elements are added to it. Returns the part where it then lies. */
-sl_view sl_prefetched(sl_call *call, int operand, sl_view part, const sl_scalar *factor);
+/* Puts both compute streams behind the arrival of a part, which is resident and as stored. Returns
+ * the part where it then lies. */
+sl_view sl_prefetched(sl_call *call, int operand, sl_view part);
 /* A part that is read once gives up its room at that event. */
 void sl_vacate(sl_call *call, int operand, sl_view part, sl_event after);
 

@@ -285,6 +285,7 @@ static void fill_slot(sl_flow *flow, sl_slot *slot, int index, int cell) {
                            .store = flow->store,
                            .in_ring = sl_uses_ring(team_of(flow), slot->holder),
                            .band = batch->request.transfer.band,
+                           .beta = batch->request.transfer.beta,
                            .chunk = chunks_of(flow, index)[cell]};
   slot->order.chunk.offset = 0;
   batch->holders[cell] = -1;

@@ -72,7 +72,7 @@ void sl_shuffle_piece(sl_device *device, sl_piece *piece, sl_task task, int64_t 
 
 static sl_task task_of(const sl_holder *holder, const sl_order *order, char *packed) {
   sl_side from = order->store ? SL_PACKED : SL_HELD, to = order->store ? SL_HELD : SL_PACKED;
-  return sl_shuffle_task(&(sl_request){.transfer.band = order->band},
+  return sl_shuffle_task(&(sl_request){.transfer = {.band = order->band, .beta = order->beta}},
                          &holder->operands[order->operand],
                          (sl_shuffle){&order->chunk, 1, packed, SL_SLOT_BYTES, from, to});
 }

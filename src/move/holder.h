@@ -11,6 +11,7 @@ typedef struct {
   int operand, member, slot;
   bool store, in_ring;
   sl_band band;
+  sl_scalar beta;
   sl_chunk chunk;
 } sl_order;
 

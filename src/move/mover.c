@@ -82,8 +82,8 @@ static sl_ticket start(sl_mover *mover, sl_flow *flow, sl_request request) {
   return flow->requested;
 }
 
-sl_ticket sl_fetch(sl_mover *mover, const sl_transfer *transfer, sl_scalar alpha, sl_scalar beta) {
-  return start(mover, mover->fetches, (sl_request){*transfer, alpha, beta, false});
+sl_ticket sl_fetch(sl_mover *mover, const sl_transfer *transfer) {
+  return start(mover, mover->fetches, (sl_request){*transfer, SL_ONE, SL_ZERO, false});
 }
 
 sl_ticket sl_store(sl_mover *mover, const sl_transfer *transfer) {

@@ -37,6 +37,7 @@ typedef struct {
   sl_device *device; /* With `working`, if not the team's. */
   sl_band band;      /* Of the operand. Nothing outside it is read or written. */
   sl_event after;
+  sl_scalar beta;     /* A store by orders adds to beta times the operand, where that lies. */
   bool is_collective; /* All leaders make it at once, so it goes in rounds if there are any. */
 } sl_transfer;
 
@@ -70,8 +71,8 @@ void sl_add_operand(sl_mover *mover, sl_scalar alpha, char op, int from, sl_scal
 /* Lets transfers name a spare GPU. */
 bool sl_ready_for_transfers(sl_device *device, sl_problem *problem);
 
-/* Starts working = alpha operand + beta working. */
-sl_ticket sl_fetch(sl_mover *mover, const sl_transfer *transfer, sl_scalar alpha, sl_scalar beta);
+/* Starts working = operand. */
+sl_ticket sl_fetch(sl_mover *mover, const sl_transfer *transfer);
 /* Waits until the rest of a fetch is up to the device, and returns the event of its end. */
 sl_event sl_arrival(sl_mover *mover, sl_device *device, sl_ticket fetch);
 /* Starts operand = working, in every copy of a replicated operand. */

@@ -36,7 +36,7 @@ sl_task sl_shuffle_task(const sl_request *request, const sl_array *operand, sl_s
       .a = sl_local(operand->view),
       .c = at_puller ? sl_local(request->transfer.working) : (sl_block){.type = operand->view.type},
       .alpha = at_puller ? request->alpha : SL_ONE,
-      .beta = at_puller ? request->beta : SL_ZERO,
+      .beta = at_puller ? request->beta : request->transfer.beta,
       .band = request->transfer.band,
       .shuffle = shuffle};
 }

@@ -83,7 +83,7 @@ static void await_borrowers(sl_worker *worker, sl_pool *pool) {
 static void fetch(sl_worker *worker, sl_ooc_part part, sl_view working, sl_event after) {
   if (sl_is_empty_band(part.band)) return;
   sl_transfer transfer = transfer_of(worker, part, working, after);
-  worker->last_fetch = sl_fetch(worker->ooc->mover, &transfer, SL_ONE, SL_ZERO);
+  worker->last_fetch = sl_fetch(worker->ooc->mover, &transfer);
 }
 
 static sl_ooc_part mirror_image_of(sl_ooc_part part) {
