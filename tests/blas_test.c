@@ -82,6 +82,12 @@ static void routing(void) {
 
 static void small_calls(void) { EXPECT(!multiply(200, 200, 0) && !multiply(1500, 16, 1)); }
 static void nearly_large_call(void) { EXPECT(!multiply(400, 400, 0)); }
+
+/* They add up to 10^10 flops. */
+static void nearly_large_calls(void) {
+  for (int i = 0; i < 79; i++) nearly_large_call();
+}
+
 static void large_call(void) { multiply(900, 900, 1); }
 
 static void every_fault(void) {
@@ -153,7 +159,7 @@ static void through_a_server(void) {
 }
 
 static void ahead_of_need(void) {
-  nearly_large_call();
+  nearly_large_calls();
   EXPECT(multiply(700, 700, 0) && !has_loaded_cuda());
 }
 
@@ -180,6 +186,7 @@ int main(int argc, char **argv) {
   } scenarios[] = {{"routing", routing},
                    {"small", small_calls},
                    {"nearly-large", nearly_large_call},
+                   {"many-nearly-large", nearly_large_calls},
                    {"large", large_call},
                    {"faults", every_fault},
                    {"spoilt", spoilt_result},

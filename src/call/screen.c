@@ -58,13 +58,17 @@ static bool is_collective(const sl_call *call) {
   return !sl_is_small_call(call) || (call->cost.flops > 0 && has_matrix_on_every_rank(call));
 }
 
-/* A reproducible call must wait for the GPU's start, so one that comes near to needing it begins
- * that. */
+/* A reproducible call must wait for the GPU's start, so calls that come near to needing it begin
+ * that. It disturbs all ranks, so they must first have taken a core about as long. */
 static void look_ahead(const sl_call *call) {
-  static atomic_flag has_begun = ATOMIC_FLAG_INIT;
-  if (sl_is_reproducible(call) && !call->grid->topology.done &&
-      sl_offload_margin(&call->cost, call->type) >= 0.25 && !atomic_flag_test_and_set(&has_begun) &&
-      !sl_has_memory_limit())
+  static const int64_t enough_flops = 10000000000;
+  static _Atomic int64_t flops;
+  if (!sl_is_reproducible(call) || flops >= enough_flops || call->grid->topology.done ||
+      sl_offload_margin(&call->cost, call->type) < 0.25)
+    return;
+  int64_t more = (int64_t)sl_flops(&call->cost, call->type),
+          before = atomic_fetch_add(&flops, more);
+  if (before < enough_flops && before + more >= enough_flops && !sl_has_memory_limit())
     sl_start_gpus_early(call->grid);
 }
 

@@ -36,8 +36,9 @@ host_blas_calls_are_routed_by_their_arguments() {
   use_mock_gpu
   export SCALIFT_OFFLOAD=auto MOCK_OPEN_LOG=opened
   test-blas small
+  test-blas nearly-large
   [[ ! -e opened ]]
-  MOCK_START_GATE=1 test-blas nearly-large
+  MOCK_START_GATE=1 test-blas many-nearly-large
   expect_lines 1 . opened
   MOCK_DELAY=1 test-blas routing
   expect_report '.routines.dgemm | .served == 4 and .forwarded == {small: 12}'
