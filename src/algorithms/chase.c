@@ -2,6 +2,7 @@
 
 #include "algorithms/local.h"
 #include "algorithms/panels.h"
+#include "algorithms/slabs.h"
 
 /* Each batch drains the kernels' pipelines, and one passes through every leader. */
 enum { FEWEST_BATCHES = 16, WIDEST_BATCH = 2048 };
@@ -69,6 +70,7 @@ sl_sweeps sl_chase(sl_job *job, sl_view band, bool keeps_reflectors, double *dia
     }
     if (keeps_reflectors) sl_pass(job, SL_PANEL, batch, 0, (int)(i % sl_team_size(job)));
   }
+  sl_meanwhile(job);
   read_tridiagonal(job, band, diagonal, subdiagonal);
   sl_join(job, mark);
   return Q;

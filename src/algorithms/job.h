@@ -14,11 +14,12 @@ typedef struct {
   int64_t used, peak;
 } sl_arena;
 
-/* The call's side of sl_need and sl_done: see slabs.h. */
+/* The call's side of sl_need, sl_done and sl_meanwhile: see slabs.h. */
 typedef struct {
   void *context;
   sl_view (*need)(void *context, sl_view A);
   void (*done)(void *context, sl_view A, sl_scalar beta, sl_event final);
+  void (*meanwhile)(void *context);
   bool overlap; /* Operands move while the team computes. Or else all have arrived already. */
 } sl_transfers;
 

@@ -30,6 +30,12 @@ void sl_done_adding(sl_job *job, sl_scalar beta, sl_view A);
 /* sl_done for a part that is final at an earlier event. */
 void sl_done_at(sl_job *job, sl_view A, sl_event final);
 
+/* Collective over the team. The device has long work queued, so the call may use the host's time.
+ */
+static inline void sl_meanwhile(const sl_job *job) {
+  if (job->transfers.meanwhile) job->transfers.meanwhile(job->transfers.context);
+}
+
 /* Whether parts of A can move during the compute. */
 static inline bool sl_overlaps(const sl_job *job, sl_view A) {
   return A.pending && job->transfers.overlap;

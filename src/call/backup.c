@@ -29,7 +29,7 @@ static bool needs_backup(const sl_call *call) {
 
 static bool can_undo(const sl_call *call) { return sl_is_reproducible(call) && call->gpu < 0; }
 
-void sl_back_up_output(sl_call *call) {
+void sl_prepare_backup(sl_call *call) {
   if (!can_undo(call) || !needs_backup(call) || !sl_ok(&call->problem)) return;
   size_t bytes = (size_t)sl_local_bytes(call->state->arrays[sl_last_operand(call)].view);
   char *backup = call->state->backup = malloc(bytes);
@@ -40,7 +40,10 @@ void sl_back_up_output(sl_call *call) {
   /* Faults of small pages would take several times as long as the copy. */
   size_t unaligned = -(uintptr_t)backup % HUGE_PAGE_BYTES;
   if (bytes > unaligned) madvise(backup + unaligned, bytes - unaligned, MADV_HUGEPAGE);
-  copy_output(call, false);
+}
+
+void sl_back_up_output(const sl_call *call) {
+  if (call->state->backup) copy_output(call, false);
 }
 
 void sl_end_backup(sl_call *call) {

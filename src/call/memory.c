@@ -48,6 +48,7 @@ void sl_lead(sl_call *call) {
   call->job.team->addressed_by_rank = call->job.has_grids_shape;
   uint64_t range = sl_open_range(call->job.device, call->state->policy->routine);
   for (int i = 0; i < job_count(call); i++) sl_start_stopwatch(job_at(call, i)->device);
+  if (call->ooc) sl_back_up_output(call);
   run(call);
   for (int i = 0; i < job_count(call); i++) {
     sl_device *device = job_at(call, i)->device;

@@ -92,6 +92,8 @@ static bool commit(placement *p, sl_event first_result) {
   sl_state *state = p->call->state;
   if (sl_is_dry_run(job)) return false;
   if (p->has_voted || state->is_committed) return state->is_committed;
+  sl_verify_inputs(p->call);
+  sl_back_up_output(p->call); /* While the GPU is at work. */
   sl_team_await(job->team, first_result);
   p->has_voted = true;
   return state->is_committed = !any_leader_has_failed(job);
@@ -135,19 +137,24 @@ static void done(void *context, sl_view A, sl_scalar beta, sl_event final) {
     sl_expect_returned(call, operand, part);
 }
 
+static void meanwhile(void *context) { sl_verify_inputs(((placement *)context)->call); }
+
 void sl_run_on_operands(sl_call *call) {
   sl_job *job = &call->job;
   placement p = {.call = call};
-  job->transfers = (sl_transfers){&p, need, done, can_overlap(call)};
+  job->transfers = (sl_transfers){&p, need, done, meanwhile, can_overlap(call)};
   for (int i = 0; i < call->operand_count; i++) call->views[i] = working_matrix(call, i);
   if (job->transfers.overlap) {
     sl_start_prefetch(call);
   } else {
     if (!sl_is_dry_run(job)) fetch_all(call);
     for (int i = 0; i < call->operand_count; i++)
-      sl_verify_placed(call, i, as_stored(call->views[i]));
+      sl_note_placed(call, i, as_stored(call->views[i]));
+    /* The run may change a device array in place. */
+    if (call->state->vote.on_gpu_somewhere) sl_verify_inputs(call);
   }
   call->operation->run(call);
+  sl_verify_inputs(call);
   for (int i = 0; i < call->operand_count; i++) {
     if (p.is_needed[i] && !p.is_done[i] && !sl_is_empty_band(call->operands[i].written))
       sl_done(job, call->views[i]);

@@ -20,7 +20,7 @@ static bool set_up(sl_call *call, sl_team *team) {
                                    owners ? SL_GPU_TO_GPU : SL_NO_ROUNDS, problem);
   /* Whether to emulate is decided by the clock. */
   if (team->device) team->device->avoids_emulation = sl_is_reproducible(call);
-  sl_back_up_output(call);
+  sl_prepare_backup(call);
   call->job.device = team->device;
   call->job.is_unpadded = call->operation->is_unpadded;
   sl_problem of_the_team = *problem;
@@ -123,6 +123,7 @@ static void try_on_team(sl_call *call) {
   if (team && set_up(call, team)) {
     sl_begin_verification(call);
     if (team->member >= 0) sl_lead(call);
+    sl_verify_inputs(call);
     conclude(call, team);
     if (sl_ok(&call->problem) && call->operation->deliver && call->replicated_bytes > 0)
       MPI_Bcast(call->replicated, (int)call->replicated_bytes, MPI_BYTE,

@@ -132,8 +132,9 @@ int64_t sl_footprint_of(const sl_call *declined);
 
 /* ---- backup.c. For a reproducible call, whose output is its last operand ---- */
 
-/* Copies what the call reads and then overwrites. */
-void sl_back_up_output(sl_call *call);
+/* The second copies what the call reads and then overwrites, into the room that the first takes. */
+void sl_prepare_backup(sl_call *call);
+void sl_back_up_output(const sl_call *call);
 /* After a failure, puts that back, so that the call can still be forwarded. */
 void sl_end_backup(sl_call *call);
 
@@ -161,10 +162,14 @@ void sl_prepare_verification(sl_call *call);
  * problem. The second is due whatever became of the call, once all ranks have agreed on that. */
 void sl_begin_verification(sl_call *call);
 void sl_end_verification(sl_call *call);
-/* Collective over the team, for an operation that verifies its steps. The first compares an operand
- * that has arrived with the caller's. The second notes what the caller's must come to hold. */
-void sl_verify_placed(sl_call *call, int operand, sl_view working);
+/* Collective over the team, for an operation that verifies its steps. They note an operand that has
+ * arrived, and what the caller's must come to hold. */
+void sl_note_placed(sl_call *call, int operand, sl_view working);
 void sl_expect_returned(sl_call *call, int operand, sl_view result);
+/* Collective the first time after sl_begin_verification, and otherwise nothing. Compares what has
+ * arrived with the caller's arrays, which must be unchanged. A difference is the device's failure.
+ */
+void sl_verify_inputs(sl_call *call);
 
 /* ---- statistics.c. Not collective ---- */
 

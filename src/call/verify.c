@@ -23,9 +23,9 @@ typedef struct {
 typedef struct sl_verification {
   sl_checker checker;
   sl_device *devices[SL_MAX_OPERANDS];
-  shipment placed[SL_MAX_OPERANDS], returned[SL_MAX_OPERANDS];
-  unsigned operands_read; /* As inputs, a bit each. */
-  bool is_ending;
+  shipment placed[SL_MAX_OPERANDS], returned[SL_MAX_OPERANDS]; /* As the leaders have them. */
+  unsigned operands_read;                                      /* As inputs, a bit each. */
+  bool awaits_inputs, is_ending;
   int stated; /* The equations so far, in this call of `verify`. */
   sl_check checks[];
 } verification;
@@ -124,22 +124,12 @@ static shipment send_off(sl_checker *checker, sl_factor A, sl_band band, bool is
   return s;
 }
 
-static bool is_placed(const sl_operand *A) {
-  return !sl_is_empty_band(A->read) && !sl_is_empty(A->matrix);
-}
-
 void sl_begin_verification(sl_call *call) {
   verification *v = call->state->verification;
   if (!v) return;
   v->checker.prober.job = NULL;
   if (call->operation->verify) call->operation->verify(call);
-  for (int i = 0; i < call->operand_count && call->operation->verifies_steps; i++) {
-    const sl_operand *A = &call->operands[i];
-    if (!is_placed(A)) continue;
-    v->operands_read |= 1U << i;
-    v->placed[i] = send_off(&v->checker, sl_input(call, i), A->read,
-                            A->declared->structure >= SL_LOWER_OF_SYMMETRIC);
-  }
+  v->awaits_inputs = call->operation->verifies_steps;
 }
 
 void sl_fail_check(sl_problem *problem, double residual, const char *sizes) {
@@ -169,18 +159,47 @@ static sl_checker *on_leaders(sl_call *call) {
 
 sl_factor sl_working(const sl_call *call, sl_view A) { return sl_elements(A, call->job.device); }
 
-static void end_on_leaders(sl_call *call, const sl_equation *equation, const sl_check *check) {
-  fail_if_wrong(call, sl_end_check(on_leaders(call), equation, check), &call->job.device->problem);
+static bool is_placed(const sl_operand *A) {
+  return !sl_is_empty_band(A->read) && !sl_is_empty(A->matrix);
 }
 
-void sl_verify_placed(sl_call *call, int operand, sl_view working) {
+static shipment as_read(sl_checker *checker, const sl_operand *operand, sl_factor A) {
+  return send_off(checker, A, operand->read, operand->declared->structure >= SL_LOWER_OF_SYMMETRIC);
+}
+
+/* The dry run only takes the memory for it. */
+static void keep(sl_call *call, shipment s, shipment *kept) {
+  if (sl_is_dry_run(&call->job)) {
+    sl_forget_check(on_leaders(call), &s.check);
+  } else {
+    *kept = s;
+  }
+}
+
+void sl_note_placed(sl_call *call, int operand, sl_view working) {
   verification *v = call->state->verification;
-  if (!v || !call->operation->verifies_steps || !is_placed(&call->operands[operand])) return;
-  shipment s = v->placed[operand];
-  if (sl_is_dry_run(&call->job)) /* It comes before the caller's arrays are read. */
-    s = (shipment){true, .rows = working.rows.extent, working.cols.extent};
-  sl_equation equation = equation_of(&s, sl_working(call, working));
-  end_on_leaders(call, &equation, &s.check);
+  const sl_operand *A = &call->operands[operand];
+  if (v && call->operation->verifies_steps && is_placed(A))
+    keep(call, as_read(on_leaders(call), A, sl_working(call, working)), &v->placed[operand]);
+}
+
+void sl_verify_inputs(sl_call *call) {
+  verification *v = call->state->verification;
+  if (!v || !v->awaits_inputs) return;
+  v->awaits_inputs = false;
+  /* A rank that is reading its arrays would keep the leaders' orders waiting. */
+  sl_maximum(call->grid, call->grid->comm, &(int64_t){0}, 1);
+  for (int i = 0; i < call->operand_count; i++) {
+    if (!is_placed(&call->operands[i])) continue;
+    v->operands_read |= 1U << i;
+    v->checker.prober.job = NULL;
+    shipment sent = as_read(&v->checker, &call->operands[i], sl_input(call, i));
+    if (v->placed[i].is_expected && sl_is_working(call->job.device))
+      fail_if_wrong(call,
+                    sl_compare_checks(&v->checker, sent.cols, &sent.check, &v->placed[i].check),
+                    &call->job.device->problem);
+    sl_forget_check(&v->checker, &sent.check);
+  }
 }
 
 sl_check sl_begin_step(sl_call *call, sl_equation equation) {
@@ -189,7 +208,8 @@ sl_check sl_begin_step(sl_call *call, sl_equation equation) {
 
 void sl_end_step(sl_call *call, sl_equation equation, sl_check check) {
   if (!call->state->verification) return;
-  end_on_leaders(call, &equation, &check);
+  fail_if_wrong(call, sl_end_check(on_leaders(call), &equation, &check),
+                &call->job.device->problem);
   sl_forget_check(on_leaders(call), &check);
 }
 
@@ -240,11 +260,7 @@ void sl_expect_returned(sl_call *call, int operand, sl_view result) {
   if (!checks_returns(call)) return;
   shipment s =
       send_off(on_leaders(call), sl_working(call, result), call->operands[operand].written, false);
-  if (sl_is_dry_run(&call->job)) {
-    sl_forget_check(on_leaders(call), &s.check);
-  } else {
-    call->state->verification->returned[operand] = s;
-  }
+  keep(call, s, &call->state->verification->returned[operand]);
 }
 
 static void verify_returned(sl_call *call, int operand) {

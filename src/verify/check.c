@@ -167,3 +167,12 @@ double sl_end_check(sl_checker *checker, const sl_equation *equation, const sl_c
   }
   return job && !sl_is_working(job->device) ? 0 : judge_sum(checker, equation, vectors);
 }
+
+double sl_compare_checks(sl_checker *checker, int64_t cols, const sl_check *right,
+                         const sl_check *other) {
+  if (right->is_void) return give_no_verdict(checker);
+  if (other->is_void) return note(checker, INFINITY);
+  sl_factor A = {.kind = SL_ELEMENTS, .view.cols.extent = cols};
+  return judge_sum(checker, &(sl_equation){.terms = {{SL_ONE, {A}}, {SL_MINUS_ONE, {A}}}},
+                   (const sl_vector[SL_MOST_TERMS]){right->vectors[0], other->vectors[0]});
+}

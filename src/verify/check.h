@@ -62,6 +62,9 @@ void sl_close_checker(sl_checker *checker, sl_problem *problem);
 sl_check sl_begin_check(sl_checker *checker, const sl_equation *equation);
 /* Returns the residual as a share of its bound: above 1 is wrong, and no verdict is 0. */
 double sl_end_check(sl_checker *checker, const sl_equation *equation, const sl_check *check);
+/* The same for two begun checks whose first terms are copies of one matrix. Not collective. */
+double sl_compare_checks(sl_checker *checker, int64_t cols, const sl_check *right,
+                         const sl_check *other);
 
 /* Gives back the room of the latest check, and of any after it. */
 void sl_forget_check(sl_checker *checker, const sl_check *check);

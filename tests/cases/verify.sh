@@ -25,6 +25,7 @@ host_verify_checks_spectra_by_default() {
   expect_report '.routines.pdsyevd.verified == 0'
   use_mock_gpu
   ranks 2 test-scenarios a_spoilt_element_is_caught_in_spectra
+  SCALIFT_EIGENSOLVER=two-stage MOCK_MOVES_NAN=1 ranks 2 test-scenarios a_spoilt_element_is_caught_in_spectra
   for routine in syevd sygvx; do
     SPOILT_ROUTINE=$routine ranks 2 test-scenarios a_spoilt_call_is_forwarded
     expect_report ".routines.pd$routine | .forwarded.verify_failed == 1 and .verified == 1 and .largest_residual > 1"

@@ -13,6 +13,7 @@
  *   MOCK_DISORDERS        if set, it swaps two pairs of a double precision problem
  *   MOCK_STRETCHES        if set, its first vector is a little too long
  *   MOCK_SPOILS           U, VH or values, and in how many double SVDs they are slightly wrong
+ *   MOCK_MOVES_NAN        if set, an element that is spoilt on its way becomes NaN
  *   MOCK_CLOSED           if set, no device can be opened
  *   MOCK_START_GATE       a file, without which the devices are not listed; or the seconds it takes
  *   MOCK_OPEN_LOG         a file that gets a line for each device that is tried
@@ -242,7 +243,7 @@ static void spoil_chunk(const sl_task *task, sl_side side) {
     if (!first) first = element;
     largest = fmax(largest, fabs(*element));
   }
-  if (first) *first += 1e-6 * largest;
+  if (first) *first += getenv("MOCK_MOVES_NAN") ? NAN : 1e-6 * largest;
 }
 
 static void spoil_result(const sl_task *task) {
