@@ -6,7 +6,8 @@
 #include "algorithms/panels.h"
 #include "algorithms/slabs.h"
 
-enum { SLABS_OF_B = 4 }; /* When all of T comes first. */
+enum { SLABS_OF_B = 4 };    /* When all of T comes first. */
+enum { SLABS_OF_ROWS = 8 }; /* More would have too short runs in the caller's arrays. */
 
 typedef struct {
   int64_t start, count;
@@ -29,11 +30,16 @@ static step step_of(sl_triangle triangle, int64_t n, int64_t tile, int64_t index
   return (step){{k, end - k}, {next, k - next}, {0, next}, {0, end}};
 }
 
-static range unsolved(step s) {
-  return (range){sl_min(s.next.start, s.rest.start), s.next.count + s.rest.count};
+/* They must adjoin, unless one is empty. */
+static range joined(range a, range b) {
+  if (a.count == 0 || b.count == 0) return a.count ? a : b;
+  return (range){sl_min(a.start, b.start), a.count + b.count};
 }
 
+static range unsolved(step s) { return joined(s.next, s.rest); }
+
 static sl_view rows_of(sl_view view, range rows) { return sl_rows(view, rows.start, rows.count); }
+static sl_view cols_of(sl_view view, range cols) { return sl_cols(view, cols.start, cols.count); }
 
 /* Rows of a view that holds only the step's panel. */
 static sl_view panel_rows(sl_view panel, step s, range rows) {
@@ -177,39 +183,51 @@ static void solve(sl_job *job, sl_triangle triangle, sl_diagonal diagonal, sl_sc
   if (keeps_t || !sl_overlaps(job, B)) sl_done(job, B);
 }
 
-/* Left-looking, for a team of one. It starts once the first rows of T and B have arrived. */
+/* Left-looking, for a team of one. It starts once the first rows of T and B have arrived. No row
+ * leaves before three quarters are solved, since until then the arrivals need the host's memory. */
 static void solve_by_rows(sl_job *job, sl_triangle triangle, sl_diagonal diagonal, sl_scalar alpha,
                           sl_view T, sl_view B) {
-  int64_t n = T.rows.extent, height = sl_slab_width(job, T, SL_MOST_SLABS);
+  int64_t n = T.rows.extent, height = sl_slab_width(job, T, SLABS_OF_ROWS);
+  sl_view X = sl_without_elements(B);
+  range older = {0}, last = {0}, waiting = {0};
+  sl_event solved[2] = {{0}, {0}};
   for (int64_t k = 0; k * height < n; k++) {
     step s = step_of(triangle, n, height, k);
-    range known = {triangle == SL_LOWER ? 0 : s.panel.count, n - s.panel.count};
     sl_view T1 = sl_need(job, rows_of(T, s.solved)), B1 = sl_need(job, rows_of(B, s.solved));
-    /* X1 = T11^-1 (alpha B1 - T10 X0) */
-    sl_local_gemm(job, SL_UPDATE, SL_MINUS_ONE, sl_cols(T1, known.start, known.count),
-                  rows_of(sl_without_elements(B), known), alpha, B1);
-    sl_guarded_trsm(job, SL_UPDATE, triangle, diagonal, SL_ONE,
-                    sl_cols(T1, s.solved.start, s.solved.count), B1);
+    /* B1 = alpha B1 - T10 X0, for all but the last step's rows, which are still being solved for */
+    sl_wait(job->device, SL_UPDATE, solved[k % 2]);
+    sl_local_gemm(job, SL_UPDATE, SL_MINUS_ONE, cols_of(T1, older), rows_of(X, older), alpha, B1);
+    /* The same for those, and then X1 = T11^-1 B1 */
+    sl_follow(job->device, SL_PANEL, SL_UPDATE);
+    sl_local_gemm(job, SL_PANEL, SL_MINUS_ONE, cols_of(T1, last), rows_of(X, last), SL_ONE, B1);
+    sl_guarded_trsm(job, SL_PANEL, triangle, diagonal, SL_ONE, cols_of(T1, s.solved), B1);
+    solved[k % 2] = sl_record(job->device, SL_PANEL);
+    older = joined(older, last);
+    last = s.solved;
+    waiting = joined(waiting, last);
+    if (4 * unsolved(s).count > n) continue;
+    sl_done_at(job, rows_of(B, waiting), solved[k % 2]);
+    waiting.count = 0;
   }
   sl_join(job, sl_mark_memory(job));
 }
 
-/* While T is on its way, B's slabs have 5, 2 and 1 eighths. The first lasts until all else has
- * arrived. The last is narrow, since nothing hides its return. */
+/* While T is on its way, B's slabs have 6, 1 and 1 eighths. The first lasts until all else has
+ * arrived. The last is narrow, since little hides its return. */
 static void solve_in_slabs(sl_job *job, sl_triangle triangle, sl_diagonal diagonal, sl_scalar alpha,
                            sl_view T, sl_view B) {
-  bool by_rows = sl_slab_width(job, T, SL_MOST_SLABS) < T.cols.extent;
+  bool by_rows = sl_slab_width(job, T, SLABS_OF_ROWS) < T.cols.extent;
   int64_t least = sl_slab_width(job, B, by_rows ? 8 : SLABS_OF_B);
-  for (int64_t j = 0, units = by_rows ? 5 : 1; j < B.cols.extent;
-       j += units * least, units = sl_max(units / 2, 1)) {
-    sl_view B1 = sl_slab(B, j, units * least);
-    if (by_rows && j == 0) {
+  for (int64_t j = 0, width = by_rows ? 6 * least : least; j < B.cols.extent;
+       j += width, width = least) {
+    sl_view B1 = sl_slab(B, j, width);
+    if (by_rows) {
       solve_by_rows(job, triangle, diagonal, alpha, T, B1);
     } else {
       T = sl_need(job, T);
       solve(job, triangle, diagonal, alpha, T, sl_need(job, B1));
+      sl_done(job, B1);
     }
-    sl_done(job, B1);
   }
 }
 
