@@ -55,16 +55,16 @@ static int list_segments(const walk *w, int64_t *packed, segment segments[MOST_S
   return count;
 }
 
-/* Each line of the caller's array starts on another page, where no processor reads ahead by itself.
+/* A short line of the caller's array ends before the processor has begun to read ahead by itself.
  * What is only written goes past the cache, and needs just its page's address. */
 static void prefetch_held(const walk *w, const char *x, const char *y, int64_t bytes) {
-  enum { LINES_AHEAD = 2, CACHE_LINE = 64, MOST_BYTES = 2048 };
+  enum { LINES_AHEAD = 2, CACHE_LINE = 64, MOST_BYTES = 2048, LONGEST = 4096 };
   bool reads = w->shuffle->from == SL_HELD;
-  if (w->line_step[SL_HELD] == 1 || (!reads && w->shuffle->to != SL_HELD)) return;
-  const char *ahead =
-      (reads ? x : y) + LINES_AHEAD * w->line_step[SL_HELD] * sl_size_of(w->update.type);
+  int64_t size = sl_size_of(w->update.type), step = w->line_step[SL_HELD];
+  if (w->along->count * size > LONGEST || step == 1 || (!reads && w->shuffle->to != SL_HELD))
+    return;
   for (int64_t at = 0; at < sl_min(bytes, reads ? MOST_BYTES : CACHE_LINE); at += CACHE_LINE)
-    __builtin_prefetch(ahead + at, 0, 2);
+    __builtin_prefetch((reads ? x : y) + LINES_AHEAD * step * size + at, 0, 2);
 }
 
 static void move_line(const walk *w, int64_t packed, const segment *segments, int count) {
