@@ -3,6 +3,7 @@
 #include <assert.h>
 
 #include "call/state.h"
+#include "runtime/clock.h"
 
 /* One is multiplied, one arrives, and the third lets the bus get ahead. Holding all would cost time
  * too: the driver clears memory that is freed, and uploads run at half speed meanwhile. */
@@ -112,7 +113,9 @@ static void await(sl_call *call, const sl_planned_fetch *fetch) {
   assert(fetch < plan->fetches + plan->submitted);
   if (fetch->ticket <= plan->awaited) return;
   plan->awaited = fetch->ticket;
+  double since = sl_now();
   sl_event arrived = sl_arrival(call->state->mover, device, fetch->ticket);
+  sl_draw_span((sl_track){"waits for operands", 0}, "waiting", since, sl_now());
   sl_wait(device, SL_PANEL, arrived);
   sl_wait(device, SL_UPDATE, arrived);
 }

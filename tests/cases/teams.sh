@@ -162,18 +162,19 @@ host_traffic_and_memory_on_large_teams() { # full
   check_traffic_and_memory 3 4
 }
 
-# In the first leader's timeline, of the last call.
+# In the first leader's timeline, of the last call. On the host, all may arrive while it waits for a peer
+# that has no core. So there it need only compute before it asks for the last part.
 both_a_team_computes_while_it_places_and_returns() {
   as_team 4 "$(by_backend 16 128)"
   unset SCALIFT_TEST_STREAM_SEED
   for routine in pdgemm pdtrsm pdsyrk pdgetrf pdpotrf; do
     SCALIFT_TIMELINE=timeline.json bench 4 --once --routine $routine --n "$(by_backend 512 4096)"
     expect_report ".max_team == 4 and .routines.$routine.served > 0"
-    jq -e --arg routine $routine '(map(select(.name == $routine)) | last) as $call |
+    jq -e --arg routine $routine --arg arrival "$(by_backend waiting placing)" '(map(select(.name == $routine)) | last) as $call |
       def starts($name): map(select(.name == $name and .ts >= $call.ts and .ts < $call.ts + $call.dur).ts);
       def ends($name): map(select(.name == $name and .ts >= $call.ts and .ts < $call.ts + $call.dur) | .ts + .dur);
       (starts("(null)") | length == 0) and (starts("exchange") | length > 0) and
-      (starts("gemm") | length > 0) and (starts("gemm") | min) < (ends("placing") | max) and
+      (starts("gemm") | length > 0) and (starts("gemm") | min) < (ends($arrival) | max) and
       (starts("returning") | length > 0) and (starts("returning") | min) < (ends("gemm") | max)' timeline.json
   done
 }
