@@ -104,34 +104,30 @@ static bool solved(shim_call *call, const arguments *given) {
 #define FAILURES_ARGUMENTS ifail, iclustr, gap
 #define FAILURES_FIELDS .ifail = ifail, .iclustr = iclustr, .gap = gap
 
+/* Two symbols of one kind, REAL or COMPLEX. The rest is the driver, and the fields that not all
+ * have. */
+#define DRIVER(KIND, LIST, in_single, in_double, ...)                                        \
+  static bool solve_##LIST(shim_call *call, LIST##_PARAMETERS) {                             \
+    return solved(call, &(arguments){.driver = __VA_ARGS__, MATRIX_FIELDS, VECTORS_FIELDS}); \
+  }                                                                                          \
+  KIND##_SHIMS(solve_##LIST, LIST, in_single, in_double)
+
 #define SYEV_PARAMETERS letter jobz, MATRIX_PARAMETERS, void *w, VECTORS_PARAMETERS, int *info
 #define SYEV_ARGUMENTS jobz, MATRIX_ARGUMENTS, w, VECTORS_ARGUMENTS, info
 
-static bool syev(shim_call *call, SYEV_PARAMETERS) {
-  return solved(call, &(arguments){DRIVER_EV, MATRIX_FIELDS, VECTORS_FIELDS});
-}
-
-REAL_SHIMS(syev, SYEV, pssyev_, pdsyev_)
+DRIVER(REAL, SYEV, pssyev_, pdsyev_, DRIVER_EV)
 
 #define HEEV_PARAMETERS \
   letter jobz, MATRIX_PARAMETERS, void *w, VECTORS_PARAMETERS, RWORK_PARAMETERS, int *info
 #define HEEV_ARGUMENTS jobz, MATRIX_ARGUMENTS, w, VECTORS_ARGUMENTS, RWORK_ARGUMENTS, info
 
-static bool heev(shim_call *call, HEEV_PARAMETERS) {
-  return solved(call, &(arguments){DRIVER_EV, MATRIX_FIELDS, VECTORS_FIELDS, RWORK_FIELDS});
-}
-
-COMPLEX_SHIMS(heev, HEEV, pcheev_, pzheev_)
+DRIVER(COMPLEX, HEEV, pcheev_, pzheev_, DRIVER_EV, RWORK_FIELDS)
 
 #define SYEVD_PARAMETERS \
   letter jobz, MATRIX_PARAMETERS, void *w, VECTORS_PARAMETERS, IWORK_PARAMETERS, int *info
 #define SYEVD_ARGUMENTS jobz, MATRIX_ARGUMENTS, w, VECTORS_ARGUMENTS, IWORK_ARGUMENTS, info
 
-static bool syevd(shim_call *call, SYEVD_PARAMETERS) {
-  return solved(call, &(arguments){DRIVER_EVD, MATRIX_FIELDS, VECTORS_FIELDS, IWORK_FIELDS});
-}
-
-REAL_SHIMS(syevd, SYEVD, pssyevd_, pdsyevd_)
+DRIVER(REAL, SYEVD, pssyevd_, pdsyevd_, DRIVER_EVD, IWORK_FIELDS)
 
 #define HEEVD_PARAMETERS                                                                           \
   letter jobz, MATRIX_PARAMETERS, void *w, VECTORS_PARAMETERS, RWORK_PARAMETERS, IWORK_PARAMETERS, \
@@ -139,12 +135,8 @@ REAL_SHIMS(syevd, SYEVD, pssyevd_, pdsyevd_)
 #define HEEVD_ARGUMENTS \
   jobz, MATRIX_ARGUMENTS, w, VECTORS_ARGUMENTS, RWORK_ARGUMENTS, IWORK_ARGUMENTS, info
 
-static bool heevd(shim_call *call, HEEVD_PARAMETERS) {
-  return solved(call, &(arguments){DRIVER_EVD, MATRIX_FIELDS, VECTORS_FIELDS, RWORK_FIELDS,
-                                   IWORK_FIELDS, .space.unchecked_integers = true});
-}
-
-COMPLEX_SHIMS(heevd, HEEVD, pcheevd_, pzheevd_)
+DRIVER(COMPLEX, HEEVD, pcheevd_, pzheevd_, DRIVER_EVD, RWORK_FIELDS, IWORK_FIELDS,
+       .space.unchecked_integers = true)
 
 #define SYEVX_PARAMETERS                                                                        \
   letter jobz, letter range, MATRIX_PARAMETERS, BOUNDS_PARAMETERS, UNUSED const void *abstol,   \
@@ -154,12 +146,7 @@ COMPLEX_SHIMS(heevd, HEEVD, pcheevd_, pzheevd_)
   jobz, range, MATRIX_ARGUMENTS, BOUNDS_ARGUMENTS, abstol, m, nz, w, orfac, VECTORS_ARGUMENTS, \
       IWORK_ARGUMENTS, FAILURES_ARGUMENTS, info
 
-static bool syevx(shim_call *call, SYEVX_PARAMETERS) {
-  return solved(call, &(arguments){DRIVER_EVX, MATRIX_FIELDS, BOUNDS_FIELDS, VECTORS_FIELDS,
-                                   IWORK_FIELDS, FAILURES_FIELDS});
-}
-
-REAL_SHIMS(syevx, SYEVX, pssyevx_, pdsyevx_)
+DRIVER(REAL, SYEVX, pssyevx_, pdsyevx_, DRIVER_EVX, BOUNDS_FIELDS, IWORK_FIELDS, FAILURES_FIELDS)
 
 #define HEEVX_PARAMETERS                                                                        \
   letter jobz, letter range, MATRIX_PARAMETERS, BOUNDS_PARAMETERS, UNUSED const void *abstol,   \
@@ -169,12 +156,8 @@ REAL_SHIMS(syevx, SYEVX, pssyevx_, pdsyevx_)
   jobz, range, MATRIX_ARGUMENTS, BOUNDS_ARGUMENTS, abstol, m, nz, w, orfac, VECTORS_ARGUMENTS, \
       RWORK_ARGUMENTS, IWORK_ARGUMENTS, FAILURES_ARGUMENTS, info
 
-static bool heevx(shim_call *call, HEEVX_PARAMETERS) {
-  return solved(call, &(arguments){DRIVER_EVX, MATRIX_FIELDS, BOUNDS_FIELDS, VECTORS_FIELDS,
-                                   RWORK_FIELDS, IWORK_FIELDS, FAILURES_FIELDS});
-}
-
-COMPLEX_SHIMS(heevx, HEEVX, pcheevx_, pzheevx_)
+DRIVER(COMPLEX, HEEVX, pcheevx_, pzheevx_, DRIVER_EVX, BOUNDS_FIELDS, RWORK_FIELDS, IWORK_FIELDS,
+       FAILURES_FIELDS)
 
 #define SYEVR_PARAMETERS                                                                     \
   letter jobz, letter range, MATRIX_PARAMETERS, BOUNDS_PARAMETERS, int *m, int *nz, void *w, \
@@ -183,12 +166,7 @@ COMPLEX_SHIMS(heevx, HEEVX, pcheevx_, pzheevx_)
   jobz, range, MATRIX_ARGUMENTS, BOUNDS_ARGUMENTS, m, nz, w, VECTORS_ARGUMENTS, IWORK_ARGUMENTS, \
       info
 
-static bool syevr(shim_call *call, SYEVR_PARAMETERS) {
-  return solved(
-      call, &(arguments){DRIVER_EVR, MATRIX_FIELDS, BOUNDS_FIELDS, VECTORS_FIELDS, IWORK_FIELDS});
-}
-
-REAL_SHIMS(syevr, SYEVR, pssyevr_, pdsyevr_)
+DRIVER(REAL, SYEVR, pssyevr_, pdsyevr_, DRIVER_EVR, BOUNDS_FIELDS, IWORK_FIELDS)
 
 #define HEEVR_PARAMETERS                                                                     \
   letter jobz, letter range, MATRIX_PARAMETERS, BOUNDS_PARAMETERS, int *m, int *nz, void *w, \
@@ -197,12 +175,7 @@ REAL_SHIMS(syevr, SYEVR, pssyevr_, pdsyevr_)
   jobz, range, MATRIX_ARGUMENTS, BOUNDS_ARGUMENTS, m, nz, w, VECTORS_ARGUMENTS, RWORK_ARGUMENTS, \
       IWORK_ARGUMENTS, info
 
-static bool heevr(shim_call *call, HEEVR_PARAMETERS) {
-  return solved(call, &(arguments){DRIVER_EVR, MATRIX_FIELDS, BOUNDS_FIELDS, VECTORS_FIELDS,
-                                   RWORK_FIELDS, IWORK_FIELDS});
-}
-
-COMPLEX_SHIMS(heevr, HEEVR, pcheevr_, pzheevr_)
+DRIVER(COMPLEX, HEEVR, pcheevr_, pzheevr_, DRIVER_EVR, BOUNDS_FIELDS, RWORK_FIELDS, IWORK_FIELDS)
 
 #define SYGVX_PARAMETERS                                                                         \
   integer ibtype, letter jobz, letter range, MATRIX_PARAMETERS, void *b, integer ib, integer jb, \
@@ -213,13 +186,8 @@ COMPLEX_SHIMS(heevr, HEEVR, pcheevr_, pzheevr_)
   ibtype, jobz, range, MATRIX_ARGUMENTS, b, ib, jb, descb, BOUNDS_ARGUMENTS, abstol, m, nz, w, \
       orfac, VECTORS_ARGUMENTS, IWORK_ARGUMENTS, FAILURES_ARGUMENTS, info
 
-static bool sygvx(shim_call *call, SYGVX_PARAMETERS) {
-  return solved(call,
-                &(arguments){DRIVER_GVX, MATRIX_FIELDS, BOUNDS_FIELDS, VECTORS_FIELDS, IWORK_FIELDS,
-                             FAILURES_FIELDS, .form = ibtype, .b = {b, ib, jb, descb}});
-}
-
-REAL_SHIMS(sygvx, SYGVX, pssygvx_, pdsygvx_)
+DRIVER(REAL, SYGVX, pssygvx_, pdsygvx_, DRIVER_GVX, BOUNDS_FIELDS, IWORK_FIELDS, FAILURES_FIELDS,
+       .form = ibtype, .b = {b, ib, jb, descb})
 
 #define HEGVX_PARAMETERS                                                                         \
   integer ibtype, letter jobz, letter range, MATRIX_PARAMETERS, void *b, integer ib, integer jb, \
@@ -230,10 +198,5 @@ REAL_SHIMS(sygvx, SYGVX, pssygvx_, pdsygvx_)
   ibtype, jobz, range, MATRIX_ARGUMENTS, b, ib, jb, descb, BOUNDS_ARGUMENTS, abstol, m, nz, w, \
       orfac, VECTORS_ARGUMENTS, RWORK_ARGUMENTS, IWORK_ARGUMENTS, FAILURES_ARGUMENTS, info
 
-static bool hegvx(shim_call *call, HEGVX_PARAMETERS) {
-  return solved(
-      call, &(arguments){DRIVER_GVX, MATRIX_FIELDS, BOUNDS_FIELDS, VECTORS_FIELDS, RWORK_FIELDS,
-                         IWORK_FIELDS, FAILURES_FIELDS, .form = ibtype, .b = {b, ib, jb, descb}});
-}
-
-COMPLEX_SHIMS(hegvx, HEGVX, pchegvx_, pzhegvx_)
+DRIVER(COMPLEX, HEGVX, pchegvx_, pzhegvx_, DRIVER_GVX, BOUNDS_FIELDS, RWORK_FIELDS, IWORK_FIELDS,
+       FAILURES_FIELDS, .form = ibtype, .b = {b, ib, jb, descb})
