@@ -30,6 +30,12 @@ host_faults_in_every_routine() {
 host_faults_with_device_arrays() {
   use_mock_gpu
   as_team 2 4
+  ranks 2 test-scenarios faults_in_gesv_with_device_arrays
+}
+
+host_faults_with_device_arrays_in_every_routine() { # full
+  use_mock_gpu
+  as_team 2 4
   ranks 2 test-scenarios faults_with_device_arrays
 }
 

@@ -46,7 +46,7 @@ host_installed_package() {
   done
 }
 
-host_archive_and_debian_package() {
+host_archive_and_debian_package() { # full
   quietly cpack --config "$build/CPackConfig.cmake" -B packages
   tar tf packages/scalift-*.tar.gz >listing
   dpkg-deb -c packages/scalift_*.deb >>listing

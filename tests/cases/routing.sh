@@ -103,10 +103,16 @@ host_settings_as_people_type_them() {
 
 host_times_as_people_type_them() {
   use_mock_nccl 2
+  local waiting=()
   for time in 3 ' 3 S' 0.05min 0.00084H; do
-    SCALIFT_TIMEOUT=$time MOCK_NCCL=silent SCALIFT_TRANSPORT=nccl ranks 4 test-relinked
-    expect_report '.details.no_transport | test("did not answer within 3 s")'
+    (
+      mkdir "job${#waiting[@]}" && cd "job${#waiting[@]}" || exit
+      TMPDIR=$PWD SCALIFT_TIMEOUT=$time MOCK_NCCL=silent SCALIFT_TRANSPORT=nccl ranks 4 test-relinked
+      expect_report '.details.no_transport | test("did not answer within 3 s")'
+    ) &
+    waiting+=($!)
   done
+  for job in "${waiting[@]}"; do wait "$job"; done
   SCALIFT_TIMEOUT=Never ranks 4 test-relinked 2>errors
   expect_lines 0 '^[^+]' errors
 }

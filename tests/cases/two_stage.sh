@@ -27,15 +27,21 @@ both_two_stages_behind_every_driver() {
 }
 
 # Orders that leave leaders without rows, with fewer rows than the band, and with several tiles.
-both_two_stages_on_teams() {
+check_two_stages_on_teams() {
   export SCALIFT_EIGENSOLVER=two-stage
-  for size in 2 3 4 6; do
+  for size; do
     as_team $size 32
     tester $size --routine syevd,heevx,sygvx,hegvx --type s,z --n 1,70,200 --options VL,NVU,VIU,1VAL,3VVU
     expect_report ".max_team == $size and (.details | has(\"verify_failed\") | not)"
     expect_two_stages pssyevd pzheevx pzhegvx
   done
   ranks 4 test-scenarios eigensolvers_report_what_is_not_finite
+}
+
+both_two_stages_on_teams() { check_two_stages_on_teams 3 4; }
+
+both_two_stages_on_teams_of_two_and_six() { # full
+  check_two_stages_on_teams 2 6
 }
 
 # check_two_stages_over TRANSPORT [WRAPPER...]

@@ -112,6 +112,7 @@ SCENARIO(faults_in_gesv) { sweep_victims("gesv", false); }
 SCENARIO(faults_in_posv) { sweep_victims("posv", false); }
 SCENARIO(faults_in_sygvx) { sweep_victims("sygvx", false); }
 SCENARIO(faults_in_every_routine) { sweep_victims(NULL, false); }
+SCENARIO(faults_in_gesv_with_device_arrays) { sweep_victims("gesv", true); }
 SCENARIO(faults_with_device_arrays) { sweep_victims(NULL, true); }
 
 SCENARIO(a_failed_set_up_is_left_alone_for_a_while) {
