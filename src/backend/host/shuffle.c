@@ -55,18 +55,6 @@ static int list_segments(const walk *w, int64_t *packed, segment segments[MOST_S
   return count;
 }
 
-/* A short line of the caller's array ends before the processor has begun to read ahead by itself.
- * What is only written goes past the cache, and needs just its page's address. */
-static void prefetch_held(const walk *w, const char *x, const char *y, int64_t bytes) {
-  enum { LINES_AHEAD = 2, CACHE_LINE = 64, MOST_BYTES = 2048, LONGEST = 4096 };
-  bool reads = w->shuffle->from == SL_HELD;
-  int64_t size = sl_size_of(w->update.type), step = w->line_step[SL_HELD];
-  if (w->along->count * size > LONGEST || step == 1 || (!reads && w->shuffle->to != SL_HELD))
-    return;
-  for (int64_t at = 0; at < sl_min(bytes, reads ? MOST_BYTES : CACHE_LINE); at += CACHE_LINE)
-    __builtin_prefetch((reads ? x : y) + LINES_AHEAD * step * size + at, 0, 2);
-}
-
 static void move_line(const walk *w, int64_t packed, const segment *segments, int count) {
   sl_position line = sl_position_of(w->across, packed);
   const int64_t index[] = {[SL_HELD] = line.held, [SL_PACKED] = packed, [SL_PULLED] = line.pulled};
@@ -82,7 +70,6 @@ static void move_line(const walk *w, int64_t packed, const segment *segments, in
                                       (s->start[from] + skipped) * w->update.x_step);
     char *y = w->data[to] +
               size * (index[to] * w->line_step[to] + (s->start[to] + skipped) * w->update.y_step);
-    if (s == segments) prefetch_held(w, x, y, length * size);
     if (to != SL_PACKED && x != y && sl_is_plain_copy(&w->update)) {
       sl_stream_copy(y, x, (size_t)(length * size));
     } else {
