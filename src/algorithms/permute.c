@@ -14,6 +14,20 @@ static int by_index(const void *first, const void *second) {
   return (a > b) - (a < b);
 }
 
+/* Sorting takes about as long for each row that moves as a look at this many rows does. */
+static void order_later_rows(sl_permutation *P, int64_t first, int64_t last) {
+  enum { LOOKS_PER_ROW = 100 };
+  int64_t own = last - first, later = P->count - own;
+  if (LOOKS_PER_ROW * later < P->size - last) {
+    qsort(P->rows + own, (size_t)later, sizeof *P->rows, by_index);
+    return;
+  }
+  P->count = own;
+  for (int64_t j = last; j < P->size; j++) {
+    if (P->shift[j] != 0) P->rows[P->count++] = j;
+  }
+}
+
 static void set_swaps(sl_permutation *P, const int64_t *pivots, int64_t first, int64_t last,
                       bool reversed) {
   while (P->count > 0) P->shift[P->rows[--P->count]] = 0;
@@ -25,7 +39,7 @@ static void set_swaps(sl_permutation *P, const int64_t *pivots, int64_t first, i
     P->shift[i] = j + P->shift[j] - i;
     P->shift[j] = from - j;
   }
-  qsort(P->rows + (last - first), (size_t)(P->count - (last - first)), sizeof *P->rows, by_index);
+  order_later_rows(P, first, last);
 }
 
 void sl_set_swaps(sl_permutation *permutation, const int64_t *pivots, int64_t first, int64_t last) {
