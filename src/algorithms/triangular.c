@@ -183,13 +183,12 @@ static void solve(sl_job *job, sl_triangle triangle, sl_diagonal diagonal, sl_sc
   if (keeps_t || !sl_overlaps(job, B)) sl_done(job, B);
 }
 
-/* Left-looking, for a team of one. It starts once the first rows of T and B have arrived. No row
- * leaves before three quarters are solved, since until then the arrivals need the host's memory. */
+/* Left-looking, for a team of one. It starts once the first rows of T and B have arrived. */
 static void solve_by_rows(sl_job *job, sl_triangle triangle, sl_diagonal diagonal, sl_scalar alpha,
                           sl_view T, sl_view B) {
   int64_t n = T.rows.extent, height = sl_slab_width(job, T, SLABS_OF_ROWS);
   sl_view X = sl_without_elements(B);
-  range older = {0}, last = {0}, waiting = {0};
+  range older = {0}, last = {0};
   sl_event solved[2] = {{0}, {0}};
   for (int64_t k = 0; k * height < n; k++) {
     step s = step_of(triangle, n, height, k);
@@ -204,30 +203,27 @@ static void solve_by_rows(sl_job *job, sl_triangle triangle, sl_diagonal diagona
     solved[k % 2] = sl_record(job->device, SL_PANEL);
     older = joined(older, last);
     last = s.solved;
-    waiting = joined(waiting, last);
-    if (4 * unsolved(s).count > n) continue;
-    sl_done_at(job, rows_of(B, waiting), solved[k % 2]);
-    waiting.count = 0;
   }
   sl_join(job, sl_mark_memory(job));
 }
 
-/* While T is on its way, B's slabs have 6, 1 and 1 eighths. The first lasts until all else has
- * arrived. The last is narrow, since little hides its return. */
+/* While T is on its way, B's slabs have 5, 2 and 1 eighths. The first lasts until all else has
+ * arrived. The last is narrow, since nothing hides its return. Only the first goes by rows, which
+ * a host with slow memory moves a fifth more slowly than columns. */
 static void solve_in_slabs(sl_job *job, sl_triangle triangle, sl_diagonal diagonal, sl_scalar alpha,
                            sl_view T, sl_view B) {
   bool by_rows = sl_slab_width(job, T, SLABS_OF_ROWS) < T.cols.extent;
   int64_t least = sl_slab_width(job, B, by_rows ? 8 : SLABS_OF_B);
-  for (int64_t j = 0, width = by_rows ? 6 * least : least; j < B.cols.extent;
-       j += width, width = least) {
-    sl_view B1 = sl_slab(B, j, width);
-    if (by_rows) {
+  for (int64_t j = 0, units = by_rows ? 5 : 1; j < B.cols.extent;
+       j += units * least, units = sl_max(units / 2, 1)) {
+    sl_view B1 = sl_slab(B, j, units * least);
+    if (by_rows && j == 0) {
       solve_by_rows(job, triangle, diagonal, alpha, T, B1);
     } else {
       T = sl_need(job, T);
       solve(job, triangle, diagonal, alpha, T, sl_need(job, B1));
-      sl_done(job, B1);
     }
+    sl_done(job, B1);
   }
 }
 
