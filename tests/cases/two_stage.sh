@@ -44,27 +44,35 @@ both_two_stages_on_teams_of_two_and_six() { # full
   check_two_stages_on_teams 2 6
 }
 
-# check_two_stages_over TRANSPORT [WRAPPER...]
+# check_two_stages_over TRANSPORT SIZE [WRAPPER...]
 check_two_stages_over() {
-  SCALIFT_EIGENSOLVER=two-stage SCALIFT_TRANSPORT=$1 ranks 4 "${@:2}" \
+  SCALIFT_EIGENSOLVER=two-stage SCALIFT_TRANSPORT=$1 ranks "$2" "${@:3}" \
     scalift-tester --quiet --routine syevd,hegvx --type d,c --n 150 --options VL,1VIU
-  expect_report ".transport == \"$1\" and .max_team == 4"
+  expect_report ".transport == \"$1\" and .max_team == $2"
   expect_two_stages pdsyevd pchegvx
 }
 
-host_two_stages_on_the_other_transports() {
+check_two_stages_on_the_other_transports() {
   use_mock_gpu
-  as_team 4 32
-  unset SCALIFT_TEST_STREAM_SEED # The mock NCCL sends at once.
   export MOCK_NCCL=works MPICH_GPU_SUPPORT_ENABLED=1
-  for transport in nccl mpi-device; do check_two_stages_over $transport; done
+  for size; do
+    as_team "$size" 32
+    unset SCALIFT_TEST_STREAM_SEED # The mock NCCL sends at once.
+    for transport in nccl mpi-device; do check_two_stages_over $transport "$size"; done
+  done
+}
+
+host_two_stages_on_the_other_transports() { check_two_stages_on_the_other_transports 4; }
+
+host_two_stages_on_the_other_transports_and_teams() { # full
+  check_two_stages_on_the_other_transports 2 3 6
 }
 
 cuda_two_stages_over_nccl() {
   [[ -f $build/lib/libscalift_nccl.so ]] || skip "this build has no NCCL"
   as_team 4 32
   # shellcheck disable=SC2016  # each rank expands it
-  check_two_stages_over nccl sh -c 'NCCL_HOSTID=host$OMPI_COMM_WORLD_RANK exec "$@"' sh
+  check_two_stages_over nccl 4 sh -c 'NCCL_HOSTID=host$OMPI_COMM_WORLD_RANK exec "$@"' sh
 }
 
 # A graded matrix goes from the team to one GPU.
