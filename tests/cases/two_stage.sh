@@ -30,8 +30,8 @@ both_two_stages_behind_every_driver() {
 check_two_stages_on_teams() {
   export SCALIFT_EIGENSOLVER=two-stage
   for size; do
-    as_team $size 32
-    tester $size --routine syevd,heevx,sygvx,hegvx --type s,z --n 1,70,200 --options VL,NVU,VIU,1VAL,3VVU
+    as_team "$size" 32
+    tester "$size" --routine syevd,heevx,sygvx,hegvx --type s,z --n 1,70,200 --options VL,NVU,VIU,1VAL,3VVU
     expect_report ".max_team == $size and (.details | has(\"verify_failed\") | not)"
     expect_two_stages pssyevd pzheevx pzhegvx
   done
