@@ -109,6 +109,16 @@ static bool is_negligible(const tridiagonal *T, int64_t i) {
          DBL_EPSILON / 2 * sqrt(fabs(T->diagonal[i])) * sqrt(fabs(T->diagonal[i + 1])) + DBL_MIN;
 }
 
+/* The rotation that takes (x, y) to (length, 0). Returns the length. A subnormal length has too few
+ * digits to divide by: the rotation would not be orthogonal. */
+static double find_rotation(double x, double y, double *cosine, double *sine) {
+  double scale = fmax(fabs(x), fabs(y)) < DBL_MIN ? 1 / DBL_EPSILON : 1;
+  double length = hypot(scale * x, scale * y);
+  *cosine = length > 0 ? scale * x / length : 1;
+  *sine = length > 0 ? scale * y / length : 0;
+  return length / scale;
+}
+
 /* One implicit QR step with Wilkinson's shift, from row `from` to row `to`, either way. */
 static void sweep(const tridiagonal *T, int64_t from, int64_t to) {
   int64_t step = to > from ? 1 : -1;
@@ -120,9 +130,10 @@ static void sweep(const tridiagonal *T, int64_t from, int64_t to) {
   double head = d[from] - d[to] + last / (ratio + copysign(hypot(ratio, 1), ratio));
   double cosine = 1, sine = 1, moved = 0;
   for (int64_t i = from; i != to; i += step) {
-    double bulge = sine * e[i - behind], rest = cosine * e[i - behind], length = hypot(head, bulge);
-    *pair++ = cosine = length > 0 ? head / length : 1;
-    *pair++ = sine = length > 0 ? bulge / length : 0;
+    double bulge = sine * e[i - behind], rest = cosine * e[i - behind];
+    double length = find_rotation(head, bulge, &cosine, &sine);
+    *pair++ = cosine;
+    *pair++ = sine;
     if (i != from) e[i - step - behind] = length;
     double kept = d[i] - moved, change = (d[i + step] - kept) * sine + 2 * cosine * rest;
     moved = sine * change;

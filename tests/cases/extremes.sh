@@ -24,6 +24,15 @@ both_graded_eigenproblems() {
   tester 4 --routine syevd,heevd --type s,z --n "$(by_backend 300 1100)" --nb 64 --matrix graded
 }
 
+# Rotations and reflectors that are made from subnormal numbers must still be orthogonal.
+both_matrices_graded_down_to_underflow() {
+  export SCALIFT_VERIFY=never
+  tester 1 --routine syevd,heevd --n 24,40,56,70,128 --matrix steep --options VL,VU
+  tester 1 --routine geqrf,gelqf,gesvd --m 46,130 --n 70 --matrix steep --options VV
+  as_team 4 16
+  tester 4 --routine geqrf --m 600 --n 40 --matrix steep
+}
+
 # Columns are padded from 1025 rows on. The mock's eigensolver then fails, as cuSOLVER's does at 33000.
 host_an_eigenproblem_has_no_padding() {
   use_mock_gpu

@@ -38,8 +38,8 @@ static flag flags[] = {
     [FLAW] = {"flaw", "0", "a zero column or indefinite minor for the factorizations, from 1",
               false},
     [MATRIX] = {"matrix", "random",
-                "for eigensolvers, QR and the SVD: random, clustered, graded, banded, low-rank, "
-                "zero, tiny or huge",
+                "for eigensolvers, QR and the SVD: random, clustered, graded, steep, banded, "
+                "low-rank, zero, tiny or huge",
                 false},
     [OFFSET] = {"offset", "0", "rows and columns before each operand; for solvers, blocks", false},
     [NB] = {"nb", "8", "block sizes", false},
@@ -113,9 +113,9 @@ static int size_or_n(int which, const item *items) {
 
 static contents kind_of(item value) {
   static const char *const names[CONTENTS_COUNT] = {
-      [RANDOM] = "random",       [CLUSTERED] = "clustered", [GRADED] = "graded",
-      [BANDED] = "banded",       [LOW_RANK] = "low-rank",   [ALL_ZERO] = "zero",
-      [NEAR_UNDERFLOW] = "tiny", [NEAR_OVERFLOW] = "huge"};
+      [RANDOM] = "random", [CLUSTERED] = "clustered", [GRADED] = "graded",
+      [STEEP] = "steep",   [BANDED] = "banded",       [LOW_RANK] = "low-rank",
+      [ALL_ZERO] = "zero", [NEAR_UNDERFLOW] = "tiny", [NEAR_OVERFLOW] = "huge"};
   for (contents kind = RANDOM; kind < CONTENTS_COUNT; kind++) {
     if (names[kind] && strcasecmp(names[kind], value.text) == 0) return kind;
   }

@@ -129,6 +129,9 @@ static double complex element_at(const matrix *A, int row, int col) {
       return (row == col) * (row % 3 - 1) + outer_products(A, row, col, 2) / A->rows +
              noise * epsilon_of(A->type);
     case GRADED: return noise * pow(10, -6.0 * row / A->rows - 6.0 * col / A->cols);
+    case STEEP:
+      return noise * pow(is_single(A->type) ? FLT_TRUE_MIN : DBL_TRUE_MIN,
+                         0.5 * row / A->rows + 0.5 * col / A->cols);
     case BANDED:
       return abs(row - col) <= 1 && row / half == col / half ? noise_at(A, row % half, col % half)
                                                              : 0;

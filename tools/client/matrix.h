@@ -41,6 +41,7 @@ typedef enum {
   /* Those that are hard on an eigensolver. */
   CLUSTERED, /* Three values, each many times over to within rounding. */
   GRADED,    /* Over twelve orders of magnitude. */
+  STEEP,     /* Graded from 1 down to the subnormal numbers. */
   BANDED,    /* Two equal tridiagonal blocks. */
   LOW_RANK,  /* Of rank 8. */
   ALL_ZERO,
