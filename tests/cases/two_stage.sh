@@ -70,9 +70,11 @@ host_two_stages_on_the_other_transports_and_teams() { # full
 
 cuda_two_stages_over_nccl() {
   [[ -f $build/lib/libscalift_nccl.so ]] || skip "this build has no NCCL"
-  as_team 4 32
-  # shellcheck disable=SC2016  # each rank expands it
-  check_two_stages_over nccl 4 sh -c 'NCCL_HOSTID=host$OMPI_COMM_WORLD_RANK exec "$@"' sh
+  for size in 2 3 4 6; do
+    as_team $size 32
+    # shellcheck disable=SC2016  # each rank expands it
+    check_two_stages_over nccl $size sh -c 'NCCL_HOSTID=host$OMPI_COMM_WORLD_RANK exec "$@"' sh
+  done
 }
 
 # A graded matrix goes from the team to one GPU.
