@@ -47,7 +47,7 @@ add_library(mock_core SHARED mock/faults.c mock/machine.c)
 target_link_libraries(mock_core PRIVATE scalift_core scalift_host)
 target_link_options(mock_core PRIVATE
   LINKER:--wrap=malloc,--wrap=calloc,--wrap=free,--wrap=aligned_alloc,--wrap=memfd_create,--wrap=mmap
-  LINKER:--wrap=clock_gettime,--wrap=fopen,--wrap=access,--wrap=getcpu
+  LINKER:--wrap=clock_gettime,--wrap=fopen,--wrap=access,--wrap=getcpu,--wrap=sl_calibrate
   -Wl,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/mock/exports.map)
 add_library(mock_gpu MODULE mock/gpu.c)
 add_library(mock_nccl MODULE mock/nccl.c)

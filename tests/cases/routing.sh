@@ -29,6 +29,14 @@ host_the_gpu_starts_once_it_has_paid() {
   expect_report '.routines.pdgemm | .forwarded.start_not_repaid > 0 and .served >= 2'
 }
 
+# By the forecast alone, nine of these calls would repay the start.
+host_a_quick_cpu_puts_off_the_start() {
+  use_mock_gpu
+  SCALIFT_OFFLOAD=auto MOCK_CPU_SPEED=100 MOCK_START_LOG=started bench 2 --routine pdgemm --n 1000 --repeat 10
+  expect_report '.routines.pdgemm.served == 0'
+  [[ ! -e started ]]
+}
+
 host_the_start_is_hidden() {
   use_mock_gpu
   export SCALIFT_OFFLOAD=auto MOCK_START_LOG=started MOCK_OPEN_LOG=opened
