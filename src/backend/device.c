@@ -190,23 +190,29 @@ int64_t sl_workspace(sl_device *device, const sl_task *task) {
   return bytes;
 }
 
-/* Short tasks get stamps only for a timeline, and copies never. A stamp is a call of the driver,
- * for which the ranks of a server take turns, so there even long tasks get one only on request. */
-static bool is_timed(const sl_device *device, sl_stream stream, sl_kernel kernel) {
-  if (sl_kernels[kernel].is_long && (!device->backend->borrow || sl_has_report())) return true;
-  return !sl_is_copy(kernel) && stream != SL_HOLDER && sl_has_timeline();
+/* A timeline shows each task, but for copies and the holder's short ones. */
+static bool is_drawn(sl_stream stream, sl_kernel kernel) {
+  return sl_has_timeline() &&
+         (sl_kernels[kernel].is_long || (!sl_is_copy(kernel) && stream != SL_HOLDER));
+}
+
+/* A stamp is a call of the driver, for which the ranks of a server take turns. So there the time of
+ * computing is taken only on request. */
+static bool counts_as_computing(const sl_device *device, sl_kernel kernel) {
+  return sl_kernels[kernel].is_long && (!device->backend->borrow || sl_has_report());
 }
 
 void sl_submit(sl_device *device, sl_stream stream, const sl_task *task) {
   if (!sl_is_working(device)) return;
   const char *name = sl_kernels[task->kernel].name;
-  bool timed = is_timed(device, stream, task->kernel);
+  bool has_span = is_drawn(stream, task->kernel);
   sl_phase phase = stream == SL_UNPACK ? SL_PLACING
                    : stream == SL_PACK ? SL_RETURNING
                                        : SL_COMPUTING;
-  sl_span span = timed ? sl_open_span(device, stream, phase, name) : (sl_span){0};
+  sl_span span = has_span ? sl_open_span(device, stream, phase, name) : (sl_span){0};
+  if (!has_span && counts_as_computing(device, task->kernel)) sl_continue_run(device, stream);
   sl_device_check(device, name, device->backend->submit(device->context, stream, task));
-  if (timed) sl_close_span(device, span);
+  if (has_span) sl_close_span(device, span);
 }
 
 void sl_copy(sl_device *device, sl_stream stream, void *to, const void *from, int64_t bytes) {
@@ -223,6 +229,7 @@ void sl_write(sl_device *device, sl_stream stream, void *to, const void *from, i
 
 sl_event sl_record(sl_device *device, sl_stream stream) {
   sl_event event = {0};
+  sl_end_run(device, stream);
   if (sl_is_working(device)) {
     sl_device_check(device, "event", device->backend->record(device->context, stream, &event));
   }
@@ -235,6 +242,7 @@ static bool is_pending(const sl_device *device, sl_event event) {
 
 void sl_wait(sl_device *device, sl_stream stream, sl_event event) {
   if (!is_pending(device, event) || event.stream == stream) return;
+  sl_end_run(device, stream);
   sl_device_check(device, "stream wait", device->backend->wait(device->context, stream, event));
 }
 

@@ -34,6 +34,7 @@ static void read_spans(sl_device *device) {
 }
 
 void sl_stop_stopwatch(sl_device *device) {
+  for (sl_stream stream = 0; stream < SL_STREAM_COUNT; stream++) sl_end_run(device, stream);
   read_spans(device);
   device->watch.origin = 0;
 }
@@ -48,6 +49,7 @@ void sl_close_range(const sl_device *device, uint64_t range) {
 
 sl_span sl_open_span(sl_device *device, sl_stream stream, sl_phase phase, const char *name) {
   sl_stopwatch *watch = &device->watch;
+  sl_end_run(device, stream);
   if (watch->opened - watch->read == SL_SPANS) read_spans(device);
   /* A host that is so far ahead leaves the span out, and does not wait. */
   bool is_timed = watch->origin > 0 && watch->opened - watch->read < SL_SPANS;
@@ -64,4 +66,17 @@ void sl_close_span(sl_device *device, sl_span span) {
   sl_timed_span *timed = &device->watch.spans[span.number % SL_SPANS];
   device->backend->stamp(device->context, timed->stream, first_stamp(span.number) + 1);
   timed->is_closed = true;
+}
+
+void sl_continue_run(sl_device *device, sl_stream stream) {
+  sl_stopwatch *watch = &device->watch;
+  if (watch->has_run[stream] || watch->origin == 0) return;
+  watch->runs[stream] = sl_open_span(device, stream, SL_COMPUTING, sl_phase_names[SL_COMPUTING]);
+  watch->has_run[stream] = true;
+}
+
+void sl_end_run(sl_device *device, sl_stream stream) {
+  sl_stopwatch *watch = &device->watch;
+  if (watch->has_run[stream]) sl_close_span(device, watch->runs[stream]);
+  watch->has_run[stream] = false;
 }
