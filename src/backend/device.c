@@ -118,6 +118,13 @@ void sl_require_staging(sl_device *device, int64_t bytes) {
   if (!device->staging && !device->backend->borrow) device->staging = sl_allocate(device, bytes);
 }
 
+void *sl_require_scratch(sl_device *device, int64_t bytes) {
+  if (device->scratch.memory && bytes <= device->scratch.bytes) return device->scratch.memory;
+  sl_release(device, device->scratch.memory);
+  device->scratch.bytes = bytes;
+  return device->scratch.memory = sl_allocate(device, bytes);
+}
+
 static void *take_loan(sl_device *device, int64_t bytes) {
   sl_loan loan = {{[SL_STAGING].bytes = device->staging_bytes, [SL_WORK].bytes = sl_max(bytes, 1)}};
   const char *cause = device->backend->borrow(device->context, &loan);
@@ -172,7 +179,8 @@ void sl_give_back(sl_device *device, void *memory) {
 void sl_trim_devices(void *ring) {
   for (sl_device *device = devices; device->backend; device++) {
     if (!device->backend->is_alive(device->context)) continue;
-    void **kept[] = {&device->spare.memory, &device->staging, &device->pieces};
+    void **kept[] = {&device->spare.memory, &device->scratch.memory, &device->staging,
+                     &device->pieces};
     for (size_t i = 0; i < sizeof kept / sizeof *kept; i++) {
       sl_release(device, *kept[i]);
       *kept[i] = NULL;

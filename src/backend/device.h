@@ -23,7 +23,7 @@ struct sl_device {
   struct {
     void *memory;
     int64_t bytes;
-  } spare;
+  } spare, scratch;
   void *staging, *pieces; /* The mover's. */
   int64_t staging_bytes;
   sl_stopwatch watch;
@@ -64,6 +64,9 @@ int64_t sl_room_on(sl_device *device);
 /* Allocates the mover's staging, once. On a shared device it is part of each call's loan instead,
  * and is there only from sl_borrow to sl_give_back. */
 void sl_require_staging(sl_device *device, int64_t bytes);
+/* A little memory beside a call's working memory, for one user at a time. It is kept for the next
+ * call, and moves only if it must grow. NULL on failure. */
+void *sl_require_scratch(sl_device *device, int64_t bytes);
 /* Allocates a call's working memory, of which a small block is kept for the next call. If other
  * processes hold the memory, it waits up to `seconds` for them. */
 void *sl_borrow(sl_device *device, int64_t bytes, double seconds);

@@ -49,10 +49,14 @@ static int64_t columns_of(const sl_equation *equation) {
   return last->factors[factor_count(last) - 1].view.cols.extent;
 }
 
-/* Each term has one, with room for the longest. */
+/* Each term has room for the longest vector. */
+static sl_probe_entry *room_of(const sl_checker *checker, int term) {
+  return checker->room + term * checker->prober.longest;
+}
+
 static sl_vector random_vector(const sl_checker *checker, const sl_equation *equation, int term) {
-  sl_vector x = {.entries = checker->room + term * checker->prober.longest};
-  sl_set_random(&x, columns_of(equation));
+  sl_vector x = {.entries = room_of(checker, term)};
+  if (!sl_is_dry_prober(&checker->prober)) sl_set_random(&x, columns_of(equation));
   return x;
 }
 
@@ -120,16 +124,17 @@ static double judge_sum(sl_checker *checker, const sl_equation *equation,
   sl_scalar scales[SL_MOST_TERMS];
   for (int t = 0; t < SL_MOST_TERMS; t++)
     scales[t] = sl_times_power_of_two(terms[t].scale, vectors[t].exponent - common);
-  double residual = 0, size = 0;
-  for (int64_t i = 0; i < vectors[last_term(equation) - terms].count; i++) {
+  double squared_residual = 0, squared_size = 0;
+  for (int64_t i = 0, count = vectors[last_term(equation) - terms].count; i < count; i++) {
     sl_probe_entry sum = {0};
     for (int t = 0; t < SL_MOST_TERMS; t++) {
       if (i < vectors[t].count)
         sl_add_probe_term(SL_COMPLEX_DOUBLE, &sum, scales[t], vectors[t].entries[i]);
     }
-    residual = fmax(residual, hypot(sum.re, sum.im));
-    size = fmax(size, sqrt(sum.squares));
+    squared_residual = sl_larger(squared_residual, sum.re * sum.re + sum.im * sum.im);
+    squared_size = sl_larger(squared_size, sum.squares);
   }
+  double residual = sqrt(squared_residual), size = sqrt(squared_size);
   /* A product may have underflowed before it was scaled. */
   size += ldexp(sl_least_normal(checker->prober.type) * sqrt((double)columns_of(equation)),
                 largest_scale - common);
@@ -160,8 +165,11 @@ double sl_end_check(sl_checker *checker, const sl_equation *equation, const sl_c
   for (int t = 0; t < SL_MOST_TERMS; t++) {
     const sl_term *term = &equation->terms[t];
     if (sl_is_zero(term->scale)) continue;
-    vectors[t] = random_vector(checker, equation, t);
-    if (check->vectors[t].entries) copy_vector(&check->vectors[t], vectors[t].entries, &vectors[t]);
+    if (check->vectors[t].entries) {
+      copy_vector(&check->vectors[t], room_of(checker, t), &vectors[t]);
+    } else {
+      vectors[t] = random_vector(checker, equation, t);
+    }
     for (const sl_factor *A = term->factors + first_early_factor(term); A-- > term->factors;) {
       if (!A->is_result && !job && checker->inputs_change) return give_no_verdict(checker);
       if (!sl_multiply_vector(&checker->prober, A, &vectors[t]))

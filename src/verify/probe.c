@@ -28,28 +28,20 @@ bool sl_open_prober(sl_prober *prober, sl_grid *grid, sl_type type, int64_t long
   return prober->mine != NULL;
 }
 
-static int scratch_on(const sl_prober *prober, const sl_device *device) {
-  int i = 0;
-  while (prober->scratch[i].device && prober->scratch[i].device != device) i++;
-  return i;
-}
-
 sl_device *sl_add_gpu_to_prober(sl_prober *prober, int gpu, sl_problem *problem) {
   sl_device *device = sl_open_gpu_of_array(gpu, prober->grid->stream, problem);
   if (!device) return NULL;
-  int i = scratch_on(prober, device);
-  if (!prober->scratch[i].device)
-    prober->scratch[i].memory =
-        sl_allocate(device, 2 * prober->longest * (int64_t)sizeof(sl_probe_entry));
-  prober->scratch[i].device = device;
+  int i = 0;
+  while (prober->gpus[i] && prober->gpus[i] != device) i++;
+  prober->gpus[i] = device;
+  sl_require_scratch(device, 2 * prober->longest * (int64_t)sizeof(sl_probe_entry));
   return sl_device_is_ok(device, problem) ? device : NULL;
 }
 
 void sl_close_prober(sl_prober *prober, sl_problem *problem) {
-  for (int i = 0; i < SL_MAX_OPERANDS && prober->scratch[i].device; i++) {
-    sl_finish(prober->scratch[i].device, SL_UPDATE);
-    sl_release(prober->scratch[i].device, prober->scratch[i].memory);
-    sl_device_is_ok(prober->scratch[i].device, problem);
+  for (int i = 0; i < SL_MAX_OPERANDS && prober->gpus[i]; i++) {
+    sl_finish(prober->gpus[i], SL_UPDATE);
+    sl_device_is_ok(prober->gpus[i], problem);
   }
   free(prober->mine);
 }
@@ -97,6 +89,11 @@ static void multiply_on_host(const sl_prober *prober, const sl_probe_task *task,
   }
 }
 
+/* Of this rank's parts of x and y. */
+static int64_t bytes_of_vectors(sl_view A) {
+  return (sl_local_extent(A.rows) + sl_local_extent(A.cols)) * (int64_t)sizeof(sl_probe_entry);
+}
+
 static void multiply_on_device(const sl_prober *prober, sl_device *device, sl_probe_task task,
                                sl_view A) {
   sl_team alone = {.grid = prober->grid, .size = 1, .device = device};
@@ -104,8 +101,8 @@ static void multiply_on_device(const sl_prober *prober, sl_device *device, sl_pr
   int64_t rows = sl_local_extent(A.rows), cols = sl_local_extent(A.cols),
           size = sizeof(sl_probe_entry);
   sl_mark mark = sl_mark_memory(job);
-  sl_probe_entry *memory = prober->job ? (sl_probe_entry *)sl_take(job, (rows + cols) * size).data
-                                       : prober->scratch[scratch_on(prober, device)].memory;
+  sl_probe_entry *memory = prober->job ? (sl_probe_entry *)sl_take(job, bytes_of_vectors(A)).data
+                                       : device->scratch.memory;
   sl_probe_entry *on_host = task.y;
   sl_follow(device, SL_UPDATE, SL_PANEL);
   sl_write(device, SL_UPDATE, memory, task.x, cols * size);
@@ -232,47 +229,62 @@ static double largest_of_squares(const sl_prober *prober, int64_t rows) {
   double largest = 0;
   for (const sl_probe_entry *y = prober->product; y < prober->product + rows; y++) {
     if (!isfinite(y->re + y->im + y->squares)) return NAN;
-    largest = fmax(largest, y->squares);
+    largest = sl_larger(largest, y->squares);
   }
   return largest;
 }
 
-/* Makes x the product, which is of x times 2^shift. */
-static void take_product(const sl_prober *prober, int64_t rows, int shift, sl_vector *x) {
+/* Makes x the product, which is of x times 2^shift, and whose largest `squares` is given. */
+static void take_product(const sl_prober *prober, int64_t rows, int shift, double largest,
+                         sl_vector *x) {
   /* An element that has underflowed errs as much as the least normal number does. */
   double floor = ldexp(sl_least_normal(prober->type) * sqrt((double)x->count), shift);
   int exponent;
-  frexp(sqrt(largest_of_squares(prober, rows)) + floor, &exponent);
+  frexp(sqrt(largest) + floor, &exponent);
   double factor = ldexp(1, -exponent);
   for (int64_t i = 0; i < rows; i++) {
     sl_probe_entry y = prober->product[i];
     x->entries[i] = (sl_probe_entry){factor * y.re, factor * y.im,
-                                     fmax(factor * (sqrt(y.squares) + floor), least_size)};
+                                     sl_larger(factor * (sqrt(y.squares) + floor), least_size)};
   }
   x->count = rows;
   x->exponent += exponent - shift;
 }
 
+static void multiply(sl_prober *prober, const sl_factor *A, const sl_vector *x, double factor) {
+  if (A->kind == SL_VALUES) multiply_values(prober, A, x, factor);
+  if (A->kind == SL_ELEMENTS) multiply_elements(prober, A, x, factor);
+  if (A->kind == SL_REFLECTORS) multiply_reflectors(prober, A, x);
+}
+
+/* A dry run's part of a product. */
+static void take_memory(sl_prober *prober, const sl_factor *A, const sl_vector *x) {
+  if (A->kind == SL_REFLECTORS) multiply_reflectors(prober, A, x);
+  if (A->kind != SL_ELEMENTS || !A->device) return;
+  sl_mark mark = sl_mark_memory(prober->job);
+  sl_take(prober->job, bytes_of_vectors(A->view));
+  sl_drop(prober->job, mark);
+}
+
 bool sl_multiply_vector(sl_prober *prober, const sl_factor *A, sl_vector *x) {
-  bool is_dry_run = prober->job && sl_is_dry_run(prober->job);
-  int64_t rows = A->view.rows.extent;
-  int shift = 0;
+  if (sl_is_dry_prober(prober)) {
+    take_memory(prober, A, x);
+    return true;
+  }
   if (A->kind == SL_SWAPS) {
     swap_entries(A, x);
     return true;
   }
-  if (A->kind == SL_REFLECTORS) {
-    multiply_reflectors(prober, A, x);
-  } else if (A->kind == SL_ELEMENTS || !is_dry_run) {
-    void (*multiply)(sl_prober *, const sl_factor *, const sl_vector *, double) =
-        A->kind == SL_VALUES ? multiply_values : multiply_elements;
-    multiply(prober, A, x, 1);
-    double largest = largest_of_squares(prober, rows);
-    shift = largest < least_square ? SHIFT : largest <= largest_square ? 0 : -SHIFT;
-    if (shift && !is_dry_run) multiply(prober, A, x, ldexp(1, shift));
+  int64_t rows = A->view.rows.extent;
+  multiply(prober, A, x, 1);
+  double largest = largest_of_squares(prober, rows);
+  int shift = largest < least_square ? SHIFT : largest <= largest_square ? 0 : -SHIFT;
+  if (A->kind == SL_REFLECTORS) shift = 0; /* Q keeps a vector's size. */
+  if (shift) {
+    multiply(prober, A, x, ldexp(1, shift));
+    largest = largest_of_squares(prober, rows);
   }
-  if (is_dry_run) return true;
-  if (isnan(largest_of_squares(prober, rows))) return false;
-  take_product(prober, rows, shift, x);
+  if (isnan(largest)) return false;
+  take_product(prober, rows, shift, largest, x);
   return true;
 }

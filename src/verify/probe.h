@@ -20,11 +20,8 @@ typedef struct {
   sl_type type;
   int64_t longest; /* No vector is longer. */
   sl_job *job;     /* While the team multiplies working matrices, and not the grid the caller's. */
-  sl_probe_entry *mine, *product; /* This rank's part of x and of y, and then all of y. */
-  struct {
-    sl_device *device;
-    sl_probe_entry *memory;
-  } scratch[SL_MAX_OPERANDS]; /* On the GPUs with the caller's arrays. */
+  sl_probe_entry *mine, *product;   /* This rank's part of x and of y, and then all of y. */
+  sl_device *gpus[SL_MAX_OPERANDS]; /* Those with the caller's arrays. */
 } sl_prober;
 
 /* Not collective. Either may be followed by sl_close_prober. */
@@ -34,6 +31,13 @@ bool sl_open_prober(sl_prober *prober, sl_grid *grid, sl_type type, int64_t long
 sl_device *sl_add_gpu_to_prober(sl_prober *prober, int gpu, sl_problem *problem);
 /* Reports a failure of those GPUs. */
 void sl_close_prober(sl_prober *prober, sl_problem *problem);
+
+static inline bool sl_is_dry_prober(const sl_prober *prober) {
+  return prober->job && sl_is_dry_run(prober->job);
+}
+
+/* For loops over numbers that are not NaN, in which a call of fmax would be most of the work. */
+static inline double sl_larger(double x, double y) { return x > y ? x : y; }
 
 /* Gives x the same numbers in every run. No entry is small, so that no element can hide. */
 void sl_set_random(sl_vector *x, int64_t count);

@@ -18,8 +18,10 @@ static int by_key(const void *first, const void *second, void *keys) {
 }
 
 void sl_order_by(const double *keys, int64_t count, int64_t *order) {
+  bool is_sorted = true;
   for (int64_t i = 0; i < count; i++) order[i] = i;
-  qsort_r(order, (size_t)count, sizeof *order, by_key, (void *)keys);
+  for (int64_t i = 1; i < count; i++) is_sorted &= keys[i - 1] <= keys[i];
+  if (!is_sorted) qsort_r(order, (size_t)count, sizeof *order, by_key, (void *)keys);
 }
 
 static int by_falling_key(const void *first, const void *second, void *keys) {
