@@ -83,11 +83,19 @@ static sl_event upload_plan(sl_flow *flow, int index) {
   return sl_record(device_of(batch), SL_UPLOAD);
 }
 
+/* Holders that each filled a single slot would all do so while the bus stands idle. */
+static int64_t chunk_elements_for(const sl_grid *grid, sl_view operand) {
+  enum { CHUNKS_PER_HOLDER = 4, LEAST_BYTES = SL_SLOT_BYTES / 4 };
+  int64_t size = sl_size_of(operand.type), most = SL_SLOT_BYTES / size;
+  int64_t share = operand.rows.extent * operand.cols.extent / grid->size;
+  if (grid->size > 1) most = sl_min(most, sl_max(share / CHUNKS_PER_HOLDER, LEAST_BYTES / size));
+  return sl_min(sl_most_chunk_elements(grid), most);
+}
+
 static void start_plans(sl_flow *flow, const sl_request *request) {
   const sl_grid *grid = team_of(flow)->grid;
   const sl_array *operand = &flow->holder->operands[request->transfer.operand];
-  sl_chunk_limits limits = {
-      sl_min(sl_most_chunk_elements(grid), SL_SLOT_BYTES / sl_size_of(operand->view.type)), SL_FAR};
+  sl_chunk_limits limits = {chunk_elements_for(grid, operand->view), SL_FAR};
   flow->turn = grid->rank;
   for (int rank = 0; rank < grid->size; rank++) {
     flow->plans[rank] =
