@@ -45,11 +45,13 @@ enum {
   TYPES
 };
 
-/* --lapack has defaults of its own. It knows by the address whether these flags were given. */
+/* --lapack and --api have defaults of their own. They know by the address whether these flags were
+ * given. */
 static const char usual_routines[] = "pdgemm,pdtrsm,pdgetrf,pdpotrf", usual_order[] = "4096";
 
 static flag flags[] = {
-    [ROUTINE] = {"routine", usual_routines, "ScaLAPACK's names, or with --lapack LAPACK's", false},
+    [ROUTINE] = {"routine", usual_routines, "ScaLAPACK's names, or those of --lapack or --api",
+                 false},
     [N] = {"n", usual_order, "orders of the square matrices", false},
     [NB] = {"nb", "64", "block sizes", false},
     [GRID] = {"grid", "auto", "the process grid, such as 4x4", false},
@@ -73,8 +75,7 @@ static flag flags[] = {
     [DEVICE] = {"device", NULL, "pass device arrays; needs SCALIFT_OFFLOAD=always", true},
     [CSV] = {"csv", NULL, "print comma-separated values", true},
     [OVERHEAD] = {"overhead", NULL, "instead, time what forwarding adds to a tiny pdgemm", true},
-    [API] = {"api", NULL, "instead, time LU without pivoting and a batch of products, on one GPU",
-             true},
+    [API] = {"api", NULL, "instead, time the C API on one GPU: " API_ROUTINES, true},
     [BLAS] = {"blas", NULL, "time each rank's own dgemm, with whatever library is preloaded", true},
     [LAPACK] = {"lapack", NULL, "time each rank's own LAPACK; needs scalift-run --lapack", true},
     [PART] = {"part", LAPACK_PARTS, "what --lapack times", false},
@@ -355,12 +356,23 @@ static bool time_parts_of_lapack(const client_grid *grid, int repeats) {
   return all_right;
 }
 
+static bool time_routines_of_api(int repeats) {
+  const char *routines =
+      flags[ROUTINE].value != usual_routines ? flags[ROUTINE].value : API_ROUTINES;
+  bool all_right = true;
+  for (long i = 0; i < (long)item_count(routines) * item_count(flags[N].value); i++) {
+    long combination = i;
+    int n = whole_number(&flags[N], next_item(flags[N].value, &combination), 1);
+    all_right &= time_api(next_item(routines, &combination).text, n, repeats);
+  }
+  return all_right;
+}
+
 static bool time_other_things(const client_grid *grid) {
   int repeats = number_of(&flags[REPEAT], 1);
   if (grid->comm == MPI_COMM_NULL) return true;
   if (flags[OVERHEAD].value) print_overhead(grid);
-  bool all_right =
-      !flags[API].value || world_rank() > 0 || time_api(number_of(&flags[N], 1), repeats);
+  bool all_right = !flags[API].value || world_rank() > 0 || time_routines_of_api(repeats);
   for (int i = 0; flags[BLAS].value && i < item_count(flags[N].value); i++)
     all_right &= time_blas(grid, whole_number(&flags[N], item_at(flags[N].value, i), 1), repeats,
                            !flags[NO_REFERENCE].value);
@@ -378,7 +390,7 @@ int main(int argc, char **argv) {
       flags);
   long rows = (long)item_count(flags[ROUTINE].value) * item_count(flags[N].value) *
               item_count(flags[NB].value);
-  if (flags[LAPACK].value) rows = 0;
+  if (flags[LAPACK].value || flags[API].value) rows = 0;
   for (long i = 0; i < rows; i++) problem_at(i); /* Any mistake is reported before the long runs. */
   number_of(&flags[REPEAT], 1);
   if (strpbrk(flags[LABEL].value, ",\"\n"))

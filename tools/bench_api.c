@@ -3,8 +3,11 @@
 #include <math.h>
 #include <scalift.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 
 #include "bench_row.h"
+#include "client/flags.h"
 #include "client/gpu.h"
 #include "client/matrix.h"
 
@@ -58,6 +61,28 @@ static bool time_lu_without_pivots(const client_gpu *gpu, int n, int repeats) {
   return print_row(row, "the vendor's pivoted LU");
 }
 
+/* The residual is that of A Z = Z W. */
+static bool time_eigenproblem(const client_gpu *gpu, int n, int repeats) {
+  scalift_matrix A = new_matrix(n, n), Z = new_matrix(n, n), AZ = new_matrix(n, n);
+  double *values = zeroed((size_t)n, sizeof *values);
+  bench_row row = blank_row("scalift_heev", n);
+  check(scalift_random(1, Z));
+  check(scalift_random(2, AZ));
+  check(scalift_geam('N', 'N', 1, Z, -1, AZ, A)); /* With a mean of 0, no value stands out. */
+  for (int run = 0, info; run <= repeats; run++) {
+    double start = MPI_Wtime();
+    check(scalift_heev('V', 'L', A, values, Z, &info));
+    row.later = fmin(row.later, MPI_Wtime() - start);
+  }
+  check(scalift_symm('L', 'L', 1, A, Z, 0, AZ));
+  check(scalift_scale('R', SCALIFT_DOUBLE, values, Z));
+  row.residual = relative_distance(AZ, Z, n);
+  scalift_free(A.data), scalift_free(Z.data), scalift_free(AZ.data);
+  free(values);
+  row.vendor = gpu->vendor_seconds("syevd", 'd', "VL", n, n, n, repeats);
+  return print_row(row, "the vendor's eigensolver");
+}
+
 static void *on_device(const client_gpu *gpu, const void *list, size_t bytes) {
   void *copy = gpu->allocate(bytes);
   gpu->copy(copy, list, bytes);
@@ -97,9 +122,11 @@ static bool time_batch(const client_gpu *gpu, int repeats) {
   return print_row(row, "a loop of cuBLAS calls for its 2000 products of 16 to n");
 }
 
-bool time_api(int n, int repeats) {
+bool time_api(const char *routine, int n, int repeats) {
   const client_gpu *gpu = load_gpu();
   if (!gpu) die("--api needs a GPU, and a build with CUDA");
-  bool right = time_lu_without_pivots(gpu, n, repeats);
-  return time_batch(gpu, repeats) && right;
+  if (strcmp(routine, "getrf_nopiv") == 0) return time_lu_without_pivots(gpu, n, repeats);
+  if (strcmp(routine, "heev") == 0) return time_eigenproblem(gpu, n, repeats);
+  if (strcmp(routine, "gemm_batched") == 0) return time_batch(gpu, repeats);
+  usage_error("with --api, --routine takes some of " API_ROUTINES ", not \"%s\"", routine);
 }
