@@ -5,23 +5,27 @@
 #include "algorithms/spectra/reduction.h"
 #include "route/machine.h"
 
+/* The trips to the host for the looks at a matrix before any solver, and for the checks. */
+static const double scan_seconds = 0.6e-3;
+
 sl_chip sl_chip_of(const sl_call *call) {
   const sl_topology *topology = &call->grid->topology;
   return (topology->leader_count > 0 ? topology->leaders[0].gpu : sl_assumed.typical_gpu).chip;
 }
 
-/* `auto` leaves out the one stage until its cost has been measured on a GPU. A GPU that cannot run
- * it gets the others, whatever the setting. */
+/* A GPU that cannot run the one stage gets the others, whatever the setting. */
 bool sl_may_use(const sl_call *call, sl_eigensolver solver, int64_t order) {
   int64_t setting = call->grid->settings.eigensolver;
-  if (setting == SL_EIGENSOLVER_ONE_STAGE && !sl_can_reduce(sl_chip_of(call), call->type, order))
-    setting = SL_EIGENSOLVER_AUTO;
-  return setting == SL_EIGENSOLVER_AUTO ? solver != SL_EIGENSOLVER_ONE_STAGE : setting == solver;
+  if (!sl_can_reduce(sl_chip_of(call), call->type, order)) {
+    if (solver == SL_EIGENSOLVER_ONE_STAGE) return false;
+    if (setting == SL_EIGENSOLVER_ONE_STAGE) return true;
+  }
+  return setting == SL_EIGENSOLVER_AUTO || setting == solver;
 }
 
 /* Fitted to cuSOLVER on an H200, which is no quicker in real single precision than in double. */
 sl_cost sl_cost_by_the_vendor(const sl_call *call, sl_cost cost, int64_t order) {
-  cost.serial_seconds = (double)order * 10e-6;
+  cost.serial_seconds = scan_seconds + (double)order * 10e-6;
   if (call->type == SL_FLOAT) cost.streamed *= 2;
   return cost;
 }
@@ -31,7 +35,8 @@ sl_cost sl_cost_in_one_stage(const sl_call *call, sl_cost cost, int64_t order, i
   double n = (double)order;
   double on_chip = fmin(n, (double)sl_largest_order_on_chip(sl_chip_of(call), call->type));
   cost.streamed = (n * n * n - on_chip * on_chip * on_chip) / 6;
-  cost.serial_seconds = on_chip * (sl_is_complex(call->type) ? 5e-6 : 4e-6) + (n - on_chip) * 8e-6;
+  cost.serial_seconds = scan_seconds + on_chip * (sl_is_complex(call->type) ? 4.5e-6 : 3.5e-6) +
+                        (n - on_chip) * 10e-6;
   cost.held += 2 * n * (double)vectors;
   return cost;
 }
@@ -42,7 +47,7 @@ sl_cost sl_cost_in_one_stage(const sl_call *call, sl_cost cost, int64_t order, i
 sl_cost sl_cost_in_two_stages(const sl_call *call, sl_cost cost, int64_t order, int64_t vectors) {
   double n = (double)order, k = (double)vectors;
   cost.streamed = 0;
-  cost.serial_seconds = n * (sl_is_complex(call->type) ? 33e-6 : 25e-6);
+  cost.serial_seconds = scan_seconds + n * (sl_is_complex(call->type) ? 33e-6 : 25e-6);
   cost.seconds_per_doubling = n * 10e-6;
   cost.double_flops = 2 * n * n * k;
   cost.broadcast = k > 0 ? n * n / 2 : 0;

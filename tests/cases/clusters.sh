@@ -172,7 +172,7 @@ host_a_weak_gpu_holds_no_one_up() {
 
 host_an_eigenproblem_that_the_vendor_refuses_stays_on_the_gpu() {
   use_mock_gpu
-  MOCK_LARGEST_HEEV=150 ranks 2 scalift-tester --quiet --routine syevd --type d --options VL --n 200
+  MOCK_NO_COOPERATION=1 MOCK_LARGEST_HEEV=150 ranks 2 scalift-tester --quiet --routine syevd --type d --options VL --n 200
   expect_two_stages pdsyevd
 }
 

@@ -41,7 +41,7 @@ elpa_skew_rows=(elpa_skew_eigen{values,vectors})
 both_elpa_skew_symmetric() {
   elpa_tester 4 --check skew --type s,d --n 1,37 --nev 0,11,37 --spare-columns 2
   expect_served "${elpa_skew_rows[@]}"
-  expect_report '.routines.elpa_skew_eigenvectors | .verified == .served and (.methods | has("vendor") and has("vendor refined"))'
+  expect_report '.routines.elpa_skew_eigenvectors | .verified == .served and (.methods | has("one stage") and has("one stage refined"))'
 }
 
 both_elpa_skew_symmetric_on_a_team() {

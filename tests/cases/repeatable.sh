@@ -6,7 +6,7 @@ host_spectra_repeat_whatever_the_clock_says() {
   use_mock_gpu
   SCALIFT_OFFLOAD=auto MOCK_CPU_SPEED=1000 MOCK_START_GATE=1 REPEATED_ORDER=130 \
     ranks 2 test-scenarios a_hundred_calls_give_the_bits_of_the_first
-  expect_report '[.routines.pdsyevd, .routines.pdgesvd | .methods] == [{vendor: 100}, {"Gram on vendor": 100}]'
+  expect_report '[.routines.pdsyevd, .routines.pdgesvd | .methods] == [{"one stage": 100}, {"Gram on one stage": 100}]'
 }
 
 cuda_spectra_repeat_on_a_busy_gpu() {
@@ -33,7 +33,7 @@ host_a_failed_set_up_does_not_pause_spectra() {
 # Two stages would fit at once, and give other signs.
 host_an_eigenproblem_takes_its_turn_for_memory() {
   use_mock_gpu
-  export MOCK_MEMORY=free MOCK_HEEV_LOG=asked
+  export MOCK_NO_COOPERATION=1 MOCK_MEMORY=free MOCK_HEEV_LOG=asked
   echo 6000000 >free
   ranks 1 scalift-bench --once --routine pdsyevr --options VI --lowest 10 --n 500 &
   until [[ -s asked ]]; do

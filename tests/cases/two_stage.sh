@@ -131,6 +131,7 @@ host_auto_chooses_the_eigensolver_by_forecast() {
 
 host_two_stages_take_over_from_the_vendor() {
   use_mock_gpu
+  export MOCK_NO_COOPERATION=1
   MOCK_DIVERGES=1 ranks 4 scalift-tester --quiet --routine syevd,sygvx --type d --options VL,1VAU
   expect_two_stages pdsyevd pdsygvx
   # The vendor's workspace is 2 n^2 here, whatever the range.
@@ -140,11 +141,11 @@ host_two_stages_take_over_from_the_vendor() {
 }
 
 # On GPUs this slow, the team of two is the first choice.
-host_the_vendor_takes_over_from_two_stages() {
+host_one_gpu_takes_over_from_two_stages() {
   use_mock_gpu
   as_team 2 32
   MOCK_RATE=1e9 MOCK_FAIL_AT=3 ranks 2 scalift-tester --quiet --routine syevd --type d --n 500 --options VL
-  expect_report '.routines.pdsyevd.methods == {vendor: 1}'
+  expect_report '.routines.pdsyevd.methods == {"one stage": 1}'
   MOCK_RATE=1e9 ranks 2 scalift-tester --quiet --routine syevd --type d --n 500 --options VL --matrix random,graded
   expect_report '.routines.pdsyevd.methods == {"two stages": 1, "two stages refined": 1} and .max_team == 2'
 }

@@ -25,7 +25,7 @@ host_verify_checks_spectra_by_default() {
   expect_report '.routines.pdsyevd.verified == 0'
   use_mock_gpu
   # The other solver mends what the first has spoilt.
-  MOCK_STRETCHES=1 bench 2 --once --routine pdsyevd --n 50 --nb 8
+  MOCK_NO_COOPERATION=1 MOCK_STRETCHES=1 bench 2 --once --routine pdsyevd --n 50 --nb 8
   expect_report '.routines.pdsyevd | .methods == {"two stages": 1} and .verified == 1 and .largest_residual > 1'
   export SCALIFT_EIGENSOLVER=vendor
   ranks 2 test-scenarios a_spoilt_element_is_caught_in_spectra

@@ -30,7 +30,7 @@ both_wide_ranges_at_length() { # full
 
 both_wide_ranges_through_elpa() {
   elpa_tester 4 --check walls
-  expect_report '.routines | [.elpa_eigenvectors, .elpa_generalized_eigenvectors | .methods] == [{"vendor refined": 8}, {"vendor refined": 8}]'
+  expect_report '.routines | [.elpa_eigenvectors, .elpa_generalized_eigenvectors | .methods] == [{"one stage refined": 8}, {"one stage refined": 8}]'
 }
 
 both_wide_ranges_in_device_arrays() {
