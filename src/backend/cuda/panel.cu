@@ -10,7 +10,8 @@
  * 2. Each block adds up the tiles' sums for its own rows, 32 at a time, and forms them of u and q.
  *
  * The next column needs u^H q, which is known only after the second barrier. So its readers finish
- * it themselves. The reads from L2 and memory bound a step, beside the two barriers. */
+ * it themselves. The two barriers and the trips to L2 between them bound a step, so each half asks
+ * for all that it needs before it uses any. From about order 4000, reading A adds as much again. */
 #include <cooperative_groups.h>
 
 #include "backend/cuda/together.cuh"
@@ -38,14 +39,32 @@ __device__ T stream_in(const T &x) {
   }
 }
 
-/* The sum of a number from each block. */
-template <typename T>
-__device__ T over_blocks(const T *parts) {
-  T sum = {};
-#pragma unroll 4
-  for (unsigned b = threadIdx.x; b < gridDim.x; b += lanes) sum = sum + parts[b];
-  return over_warp(sum);
+/* The sum of term(i) for i = first, first + stride, ... below `end`. A plain loop would wait for
+ * the loads of its last few terms one by one. */
+template <int batch, typename Term>
+__device__ __forceinline__ auto sum_in_batches(int first, int stride, int end, Term term) {
+  decltype(term(0)) sum = {}, terms[batch];
+#pragma unroll 1
+  for (; first < end; first += batch * stride) {
+#pragma unroll
+    for (int i = 0; i < batch; i++)
+      terms[i] = first + i * stride < end ? term(first + i * stride) : decltype(sum){};
+    sum = sum + sum_of<batch>(terms, 1);
+  }
+  return sum;
 }
+
+/* A warp's dot products: with its first column of V and of W, and then with its second. */
+template <typename T>
+struct alignas(16) dots_of_warp {
+  T with[group];
+  __device__ dots_of_warp operator+(dots_of_warp other) const {
+#pragma unroll
+    for (int i = 0; i < group; i++) other.with[i] = with[i] + other.with[i];
+    return other;
+  }
+};
+static_assert(2 * cols_per_warp == group);
 
 /* One thread's part of the panel. */
 template <typename T>
@@ -56,6 +75,7 @@ struct panel {
   const sl_reduction_task &task;
   const int order = int(task.A.rows), width, cached;
   const int lane = int(threadIdx.x), warp = int(threadIdx.y), blocks = int(gridDim.x);
+  const int owners = min(blocks, (order + lanes - 1) / lanes); /* The blocks that have rows. */
   const int strips = (order + height - 1) / height;
   int strip = 0, tile = warp * blocks + int(blockIdx.x); /* Within its strip, once that is found. */
 
@@ -64,6 +84,9 @@ struct panel {
     for (; strip < strips && tile >= tiles_in(strip); strip++) tile -= tiles_in(strip);
   }
 
+  __device__ bool is_owner() const { return int(blockIdx.x) < owners; }
+  /* The last warp has the fewest columns of V and W. */
+  __device__ bool writes_results() const { return warp == warps - 1; }
   __device__ int end_of(int which_strip) const { return min((which_strip + 1) * height, order); }
   __device__ int tiles_in(int which_strip) const {
     return (end_of(which_strip) + width - 1) / width;
@@ -73,40 +96,74 @@ struct panel {
 
   /* ---- The workspace ---- */
 
-  __device__ T *first_of_q() const { return static_cast<T *>(task.work); }
+  /* These three have a part from each owner. */
+  __device__ dots_of_warp<T> *dots() const {
+    return static_cast<dots_of_warp<T> *>(task.work) + warp * blocks;
+  }
+  __device__ T *squares() const { return static_cast<T *>(task.work) + 2 * steps * blocks; }
+  __device__ T *energies() const { return squares() + blocks; }
+  __device__ T *first_of_q() const { return energies() + blocks; }
   /* The next column, but for its multiple of u. */
   __device__ T *unfinished() const { return first_of_q() + 1; }
-  /* These three have a part from each block. Dots 2 j and 2 j + 1 are of V's and W's column j. */
-  __device__ T *squares() const { return unfinished() + order; }
-  __device__ T *energies() const { return squares() + blocks; }
-  __device__ T *dots(int index) const { return energies() + (1 + index) * blocks; }
   /* The parts of A x: one for each strip's adjoint, and then one for each tile of a strip. */
-  __device__ T *products(int index) const { return dots(2 * steps) + int64_t(index) * order; }
+  __device__ T *products(int index) const { return unfinished() + int64_t(index + 1) * order; }
+
+  __device__ Real over_owners(const T *parts) const {
+    return over_warp(
+        sum_in_batches<4>(lane, lanes, owners, [&](int b) { return real_part(parts[b]); }));
+  }
 
   __device__ T *sums_of_warps() const { return shared_memory<T>(); }
   __device__ T *cache() const {
     return sums_of_warps() + 2 * threads + warp * cached * height + lane;
   }
 
-  /* Step k's column, from its diagonal down. */
-  struct column {
-    const T *unfinished, *u;
+  /* An element of a step's column, as it is loaded. */
+  struct pending {
+    T unfinished, u;
+  };
+
+  /* What the last step has left to do. */
+  struct ending {
     T of_u;
-    Real gamma; /* The last step's |tau|^2 u^H A u */
-    __device__ T operator[](int row) const {
-      T x = unfinished[row];
-      add_product(x, u[row], of_u);
-      return x;
+    Real gamma; /* |tau|^2 u^H A u */
+    __device__ T operator()(pending x) const {
+      add_product(x.unfinished, x.u, of_u);
+      return x.unfinished;
     }
   };
 
-  __device__ column first_column() const { return {&V(0, 0), &V(0, 0), T{}, 0}; }
-  __device__ column column_after(int k) const {
-    Real gamma = real_part(over_blocks(energies()));
-    return {unfinished(), &V(0, k), T{gamma} - conjugate(*first_of_q()), gamma};
+  __device__ pending fetch(int k, int row) const {
+    return {(k > 0 ? unfinished() : &V(0, 0))[row], V(row, max(k - 1, 0))};
   }
-  __device__ T x_of(const column &x, int k, int row) const {
-    return row > k + 1 && row < order ? x[row] : T{};
+  __device__ pending fetch_x(int k, int row) const {
+    return row > k + 1 && row < order ? fetch(k, row) : pending{};
+  }
+  __device__ ending ending_before(int k) const {
+    if (k == 0) return {};
+    T first = *first_of_q();
+    Real gamma = over_owners(energies());
+    return {T{gamma} - conjugate(first), gamma};
+  }
+
+  /* What a lane has of one of the block's own rows: x, and its warp's columns of V and W. */
+  struct own_row {
+    pending x;
+    T v[cols_per_warp], w[cols_per_warp];
+  };
+
+  __device__ int first_own_row() const { return int(blockIdx.x) * lanes + lane; }
+  __device__ bool has_rows_from(int row) const { return row - lane < order; }
+
+  __device__ __forceinline__ own_row fetch_row(int k, int row) const {
+    own_row found = {fetch_x(k, row)};
+#pragma unroll
+    for (int i = 0; i < cols_per_warp; i++) {
+      bool exists = warp + i * warps < k && row >= k && row < order;
+      found.v[i] = exists ? V(row, warp + i * warps) : T{};
+      found.w[i] = exists ? W(row, warp + i * warps) : T{};
+    }
+    return found;
   }
 
   /* ---- The first half ---- */
@@ -137,14 +194,38 @@ struct panel {
     }
   }
 
-  __device__ __forceinline__ void multiply_tile(int k, const column &x) const {
+  __device__ int group_count() const {
+    return (min(width, end_of(strip) - tile * width) + group - 1) / group;
+  }
+  /* The first column of the group that has this turn. */
+  __device__ int group_in(int k, int turn) const {
+    return group * ((k + warp) % 2 ? group_count() - 1 - turn : turn);
+  }
+  __device__ pending fetch_for_turn(int k, int turn) const {
+    return fetch_x(k, tile * width + group_in(k, turn) + lane / 8);
+  }
+
+  /* What a lane needs of x for its tile: its rows, and a column of the next group. */
+  struct tile_input {
+    pending of_rows[rows], of_col;
+  };
+
+  __device__ __forceinline__ tile_input fetch_for_tile(int k) const {
+    tile_input x = {};
+    if (strip == strips) return x;
+#pragma unroll
+    for (int r = 0; r < rows; r++) x.of_rows[r] = fetch_x(k, strip * height + lane + r * lanes);
+    x.of_col = fetch_for_turn(k, 0);
+    return x;
+  }
+
+  __device__ __forceinline__ void multiply_tile(int k, tile_input x, ending finish) const {
     int first_row = strip * height + lane, first_col = tile * width;
-    int groups = (min(width, end_of(strip) - first_col) + group - 1) / group;
     T of_rows[rows], by_rows[rows] = {};
 #pragma unroll
-    for (int r = 0; r < rows; r++) of_rows[r] = x_of(x, k, first_row + r * lanes);
-    for (int g = 0; g < groups; g++) {
-      int c = group * ((k + warp) % 2 ? groups - 1 - g : g), my_col = first_col + c + lane / 8;
+    for (int r = 0; r < rows; r++) of_rows[r] = finish(x.of_rows[r]);
+    for (int turn = 0; turn < group_count(); turn++) {
+      int c = group_in(k, turn), my_col = first_col + c + lane / 8;
       T a[group][rows], by_cols[group] = {};
       if (c >= cached) {
         load_group(first_col + c, a);
@@ -153,7 +234,8 @@ struct panel {
         for (int e = 0; e < group * rows; e++)
           a[e / rows][e % rows] = cache()[c * height + e * lanes];
       }
-      T of_my_col = x_of(x, k, my_col); /* Its wait overlaps that for the tile. */
+      T of_my_col = finish(x.of_col);
+      x.of_col = fetch_for_turn(k, turn + 1);
 #pragma unroll
       for (int j = 0; j < group; j++) {
         T of_col = from_lane(of_my_col, 8 * j);
@@ -173,78 +255,63 @@ struct panel {
     }
   }
 
-  /* Calls visit(row) for this lane's rows among the block's own. Some lie beyond the matrix. */
-  template <typename Visit>
-  __device__ __forceinline__ void for_own_rows(Visit visit) const {
-    for (int first = int(blockIdx.x) * lanes; first < order; first += blocks * lanes)
-      visit(first + lane);
+  /* Turns W's latest column from q into q - u gamma / 2. */
+  __device__ __forceinline__ void finish_w(int k, int row, own_row &mine, Real gamma) const {
+#pragma unroll
+    for (int i = 0; i < cols_per_warp; i++) {
+      if (warp + i * warps != k - 1 || row < k || row >= order) continue;
+      W(row, k - 1) = mine.w[i] = mine.w[i] - scaled(gamma / 2, mine.v[i]);
+    }
   }
 
-  /* Turns W's column j from q into q - u gamma / 2. Each column has its warp. */
-  __device__ __forceinline__ void finish_w(int j, Real gamma) const {
-    if (j % warps != warp) return;
-    for_own_rows([&](int row) {
-      if (row > j && row < order) W(row, j) = W(row, j) - scaled(gamma / 2, V(row, j));
-    });
-  }
-
-  /* The block's parts of x^H x, V^H x and W^H x. */
-  __device__ __forceinline__ void take_dots(int k, const column &x) const {
+  /* The block's parts of x^H x, V^H x and W^H x. `mine` is the lane's first row. */
+  __device__ __forceinline__ void take_dots(int k, own_row mine, ending finish) const {
     T sums[group] = {};
     Real own_squares = 0;
-    for_own_rows([&](int row) {
-      if (row <= k + 1 || row >= order) return;
-      T element = x[row];
-      own_squares += real_dot(element, element);
+    for (int row = first_own_row();; mine = fetch_row(k, row)) {
+      finish_w(k, row, mine, finish.gamma);
+      T x = finish(mine.x);
+      own_squares += real_dot(x, x);
 #pragma unroll
       for (int i = 0; i < cols_per_warp; i++) {
-        if (warp + i * warps >= k) continue;
-        add_product(sums[2 * i], conjugate(V(row, warp + i * warps)), element);
-        add_product(sums[2 * i + 1], conjugate(W(row, warp + i * warps)), element);
+        add_product(sums[2 * i], conjugate(mine.v[i]), x);
+        add_product(sums[2 * i + 1], conjugate(mine.w[i]), x);
       }
-    });
-    static_assert(2 * cols_per_warp == group);
+      if (!has_rows_from(row += blocks * lanes)) break;
+    }
     T sum = over_eight_lanes(fold_group(sums));
-    if (lane % 8 == 0) dots(2 * (warp + lane / 16 * warps) + lane / 8 % 2)[blockIdx.x] = sum;
-    if (warp > 0) return;
+    if (lane % 8 == 0) dots()[blockIdx.x].with[lane / 8] = sum;
+    if (!writes_results()) return;
     own_squares = over_warp(own_squares);
     if (lane == 0) squares()[blockIdx.x] = T{own_squares};
   }
 
   /* ---- The second half ---- */
 
-  /* What this warp's columns of V and W are multiplied by, for the product and the next column. */
-  struct corrections {
-    T of_v[cols_per_warp], of_w[cols_per_warp];
-  };
-
-  __device__ __forceinline__ corrections gather_dots(int k) const {
-    corrections found = {};
-#pragma unroll
-    for (int i = 0; i < cols_per_warp; i++) {
-      if (warp + i * warps >= k) continue;
-      found.of_w[i] = -over_blocks(dots(2 * (warp + i * warps)));
-      found.of_v[i] = -over_blocks(dots(2 * (warp + i * warps) + 1));
-    }
+  __device__ __forceinline__ dots_of_warp<T> gather_dots(int k) const {
+    if (warp >= k) return {};
+    auto found = sum_in_batches<(sizeof(T) > sizeof(double) ? 2 : 4)>(
+        lane, lanes, owners, [&](int b) { return dots()[b]; });
+    sum_over_warp(found.with);
     return found;
   }
 
-  /* Leaves this warp's terms of a row's product with x, and of its element in the next column. */
-  __device__ __forceinline__ void add_up_row(int k, int row, const corrections &by) const {
+  /* Leaves this warp's terms of a row's product with x, and of its element in the next column.
+   * `pivot` is the row under the diagonal. */
+  __device__ __forceinline__ void add_up_row(int k, int row, const own_row &mine,
+                                             const own_row &pivot,
+                                             const dots_of_warp<T> &by) const {
     T product = {}, next = {};
     if (row > k && row < order) {
-      int own_strip = row / height, end = strips + tiles_in(own_strip);
-#pragma unroll 8
-      for (int i = own_strip + warp; i < end; i += warps) product = product + products(i)[row];
       if (warp == 0) next = row == k + 1 ? T{real_part(V(row, k + 1))} : V(row, k + 1);
+      product = sum_in_batches<8>(row / height + warp, warps, strips + tiles_in(row / height),
+                                  [&](int i) { return products(i)[row]; });
 #pragma unroll
       for (int i = 0; i < cols_per_warp; i++) {
-        int j = warp + i * warps;
-        if (j >= k) continue;
-        add_product(product, V(row, j), by.of_v[i]);
-        add_product(product, W(row, j), by.of_w[i]);
-        add_product(next, V(row, j), -conjugate(W(k + 1, j)));
-        add_product(next, W(row, j), -conjugate(V(k + 1, j)));
+        add_product(product, mine.v[i], -by.with[2 * i + 1]);
+        add_product(product, mine.w[i], -by.with[2 * i]);
+        add_product(next, mine.v[i], -conjugate(pivot.w[i]));
+        add_product(next, mine.w[i], -conjugate(pivot.v[i]));
       }
     }
     sums_of_warps()[warp * lanes + lane] = product;
@@ -252,13 +319,13 @@ struct panel {
   }
 
   /* Writes a row of u and of q. Returns its term of u^H A u. */
-  __device__ __forceinline__ Real finish_row(int k, int row, const column &x,
+  __device__ __forceinline__ Real finish_row(int k, int row, T x,
                                              const column_reflector<T> &H) const {
     if (row <= k) W(row, k) = T{};
     if (row <= k || row >= order) return 0;
     T next = sum_of<warps>(sums_of_warps() + threads + lane, lanes), product = next;
     add_product(product, sum_of<warps>(sums_of_warps() + lane, lanes), H.inverse);
-    T u = row == k + 1 ? T{1} : x[row] * H.inverse, q = H.tau * product;
+    T u = row == k + 1 ? T{1} : x * H.inverse, q = H.tau * product;
     V(row, k) = u;
     W(row, k) = q;
     unfinished()[row] = next - q;
@@ -266,41 +333,58 @@ struct panel {
     return real_dot(u, product);
   }
 
-  __device__ __forceinline__ void form_reflector(int k, const column &x, T alpha) const {
-    corrections by = gather_dots(k);
-    column_reflector<T> H(alpha, real_part(over_blocks(squares())));
+  __device__ __forceinline__ void form_reflector(int k, T alpha, ending finish) const {
+    int row = first_own_row();
+    own_row mine = fetch_row(k, row), pivot = fetch_row(k, k + 1);
+    dots_of_warp<T> by = gather_dots(k);
+    column_reflector<T> H;
+    if (writes_results()) H = {alpha, over_owners(squares())};
     Real energy = 0;
-    for_own_rows([&](int row) {
-      add_up_row(k, row, by);
+    for (;; mine = fetch_row(k, row)) {
+      add_up_row(k, row, mine, pivot, by);
       __syncthreads();
-      if (warp == 0) energy += finish_row(k, row, x, H);
+      if (writes_results()) energy += finish_row(k, row, finish(mine.x), H);
+      if (!has_rows_from(row += blocks * lanes)) break;
       __syncthreads();
-    });
-    if (warp > 0) return;
+    }
+    if (!writes_results()) return;
     energy = over_warp(energy);
     if (lane == 0) energies()[blockIdx.x] = T{real_dot(H.tau, H.tau) * energy};
     if (lane > 0 || blockIdx.x > 0) return;
     at<T>(task.T, 1, k) = H.beta;
     at<T>(task.T, 2, k) = H.tau;
   }
+
+  __device__ __forceinline__ void take_step(int k) const {
+    tile_input x = fetch_for_tile(k);
+    own_row first = fetch_row(k, first_own_row());
+    pending corner = fetch(k, k + min(lane, 1)); /* The diagonal element, or alpha. */
+    ending finish = ending_before(k);
+    if (is_owner()) take_dots(k, first, finish);
+    T alpha = from_lane(finish(corner), 1);
+    if (blockIdx.x == 0 && warp == 0 && lane == 0)
+      at<T>(task.T, 0, k) = T{real_part(finish(corner))};
+    if (strip < strips) multiply_tile(k, x, finish);
+    cooperative_groups::this_grid().sync();
+    if (is_owner()) form_reflector(k, alpha, finish);
+    cooperative_groups::this_grid().sync();
+  }
+
+  __device__ __forceinline__ void finish_panel() const {
+    Real gamma = ending_before(steps).gamma;
+    for (int row = first_own_row(); has_rows_from(row); row += blocks * lanes) {
+      own_row mine = fetch_row(steps, row);
+      finish_w(steps, row, mine, gamma);
+    }
+  }
 };
 
 template <typename T>
 __global__ void __launch_bounds__(threads, 1) reduce_panel(const arguments given) {
   const panel<T> mine(given);
-  auto x = mine.first_column();
   mine.fill_cache();
-  for (int k = 0; k < steps; k++) {
-    T alpha = x[k + 1];
-    if (blockIdx.x + threadIdx.x + threadIdx.y == 0) at<T>(given.task.T, 0, k) = T{real_part(x[k])};
-    mine.take_dots(k, x);
-    if (mine.strip < mine.strips) mine.multiply_tile(k, x);
-    cooperative_groups::this_grid().sync();
-    mine.form_reflector(k, x, alpha);
-    cooperative_groups::this_grid().sync();
-    x = mine.column_after(k);
-    mine.finish_w(k, x.gamma);
-  }
+  for (int k = 0; k < steps; k++) mine.take_step(k);
+  mine.finish_panel();
 }
 
 /* The narrowest tiles of which there is one for each warp, in whole groups of columns. */

@@ -58,6 +58,7 @@ template <typename T>
 struct column_reflector {
   T tau, beta, inverse;
 
+  column_reflector() = default;
   __device__ column_reflector(T alpha, real_of<T> squares) {
     constexpr sl_type precision = sizeof(real_of<T>) == sizeof(float) ? SL_FLOAT : SL_DOUBLE;
     sl_reflector H = sl_unit_reflector_for(precision, parts_of(alpha), squares);
