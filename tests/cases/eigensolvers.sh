@@ -40,6 +40,15 @@ host_a_failed_eigensolver_is_forwarded_with_its_input() {
   expect_report '.details.backend_failed == "eigensolver: it did not converge"'
 }
 
+host_values_that_are_nan_stop_refinement_and_the_svd() {
+  use_mock_gpu
+  export SCALIFT_EIGENSOLVER=vendor MOCK_GIVES_NAN=1
+  ranks 2 scalift-tester --routine syevd --type d --options VL --matrix graded --expect forwarded
+  expect_report '.details.backend_failed == "eigensolver: it gave a value that is not finite"'
+  ranks 2 scalift-tester --quiet --routine gesvd --type d --options VV
+  expect_report '.routines.pdgesvd | .served > 0 and .methods == {vendor: .served}'
+}
+
 host_eigenpairs_are_put_in_order() {
   use_mock_gpu
   SCALIFT_EIGENSOLVER=vendor MOCK_DISORDERS=1 ranks 4 scalift-tester --quiet --routine syevx --type d

@@ -122,7 +122,8 @@ host_an_exit_gives_up_on_a_start_that_hangs() { # full
 both_the_programs_descriptors_stay_its_own() {
   export SCALIFT_TIMELINE=timeline.json
   runs_as_without_scalift blas reuse_descriptors blas use_descriptors blas
-  expect_report '.routines.dgemm.served == 3'
+  # CUDA's driver has some of those descriptors, and loses the GPU with them.
+  expect_report ".routines.dgemm | .calls == 3 and .served == $(by_backend 3 1)"
   [[ $(<own) =~ ^x{32}$ ]] || fail "the program's file has $(<own)"
   cp timeline.json report.json
   expect_report 'map(select(.name == "dgemm")) | length == 3'

@@ -7,6 +7,7 @@
  *   MOCK_DIES_AT          the product at which the process ends
  *   MOCK_NO_COOPERATION   if set, the GPU cannot start a kernel's blocks together
  *   MOCK_DIVERGES         if set, the eigensolver says that it failed
+ *   MOCK_GIVES_NAN        if set, its values are NaN
  *   MOCK_LARGEST_HEEV     the largest n that it takes
  *   MOCK_HEEV_LOG         a file that gets the n of each problem whose workspace is asked for
  *   MOCK_HEEV_GATE        one that gets the n of each that starts, which then waits for a file go.N
@@ -291,6 +292,7 @@ static void spoil_svd(const sl_spectrum_task *task) {
 static void spoil_eigenpairs(const sl_spectrum_task *task) {
   double *Z = (double *)task->A.data, *values = task->values;
   for (int64_t i = 0; i < task->A.rows && getenv("MOCK_STRETCHES"); i++) Z[i] *= 1 + 1e-6;
+  for (int64_t i = 0; i < task->A.rows && getenv("MOCK_GIVES_NAN"); i++) values[i] = NAN;
   if (getenv("MOCK_DIVERGES")) *task->info = 1;
   if (getenv("MOCK_DISORDERS")) {
     swap_doubles(values, values + 2, 1);

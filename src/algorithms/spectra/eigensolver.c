@@ -1,9 +1,18 @@
 #include "algorithms/spectra/eigensolver.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "algorithms/steps/permute.h"
+
+void sl_require_finite_values(sl_job *job, double *values, int64_t count) {
+  for (int64_t i = 0; i < count && !sl_is_dry_run(job); i++) {
+    if (isfinite(values[i])) continue;
+    sl_device_check(job->device, "eigensolver", "it gave a value that is not finite");
+    values[i] = 0;
+  }
+}
 
 sl_positions sl_wanted_vectors(const sl_eigenproblem *problem) {
   sl_positions all = {0, problem->A.rows.extent};

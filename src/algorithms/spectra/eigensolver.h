@@ -26,6 +26,9 @@ typedef struct {
  * The memory that the dry run takes does for any smaller order too. */
 typedef sl_view sl_hermitian_solver(sl_job *job, const sl_eigenproblem *problem);
 
+/* A value that is not finite is a failure of the device. It becomes 0, since the steps that follow
+ * a failure still choose their sizes by the values. */
+void sl_require_finite_values(sl_job *job, double *values, int64_t count);
 /* A solver calls this once, when it has the values. Without vectors, the count is 0. */
 sl_positions sl_wanted_vectors(const sl_eigenproblem *problem);
 

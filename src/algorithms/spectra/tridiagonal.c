@@ -1,8 +1,8 @@
 #include "algorithms/spectra/tridiagonal.h"
 
-#include <math.h>
 #include <string.h>
 
+#include "algorithms/spectra/eigensolver.h"
 #include "algorithms/steps/local.h"
 #include "algorithms/steps/panels.h"
 
@@ -169,11 +169,8 @@ void sl_tridiagonal_values(sl_job *job, sl_merges *merges, double scale, double 
    */
   if (sl_member(job) > 0 && !sl_is_dry_run(job)) memset(found, 0, (size_t)n * sizeof *found);
   sl_team_sum(job->team, found, n);
-  for (int64_t i = 0; i < n && !sl_is_dry_run(job); i++) {
-    sl_device_check(job->device, "eigensolver",
-                    isfinite(found[i]) ? NULL : "it gave a value that is not finite");
-    values[i] = found[i] / scale;
-  }
+  sl_require_finite_values(job, found, n);
+  for (int64_t i = 0; i < n && !sl_is_dry_run(job); i++) values[i] = found[i] / scale;
 }
 
 /* Y's rows become the vectors that `wanted` names on the device. X is room of Y's size. */

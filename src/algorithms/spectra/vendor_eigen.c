@@ -1,7 +1,5 @@
 #include "algorithms/spectra/vendor_eigen.h"
 
-#include <math.h>
-
 #include "algorithms/steps/local.h"
 #include "algorithms/steps/norm.h"
 
@@ -27,10 +25,8 @@ static void diagonalize(sl_job *job, sl_view A, bool wants_vectors, double *valu
   sl_mark mark = sl_mark_memory(job);
   sl_spectrum_task task = {.A = sl_local(A), .triangle = SL_LOWER, .wants_vectors = wants_vectors};
   const char *fault = sl_local_spectrum(job, SL_HEEV, task, values) ? NULL : "it did not converge";
-  for (int64_t i = 0; i < A.rows.extent && !fault && !sl_is_dry_run(job); i++) {
-    if (!isfinite(values[i])) fault = "it gave a value that is not finite";
-  }
   sl_device_check(job->device, "eigensolver", fault);
+  sl_require_finite_values(job, values, A.rows.extent);
   sl_join(job, mark);
 }
 

@@ -55,13 +55,15 @@ struct arguments {
   int cols; /* Of each block. */
 };
 
-/* What a block's threads tell each other. */
+/* What a block's threads tell each other. A wide load of one notice must not take in another, which
+ * the race check would report. */
 template <typename T>
 struct notices {
   /* The factors of w and of u in each column's update, and its element in the next row. */
   T of_w[SL_MOST_CHIP_COLS], of_u[SL_MOST_CHIP_COLS], next_row[SL_MOST_CHIP_COLS];
-  T alpha, first_of_q;
-  real_of<T> squares[warps], energies[warps];
+  alignas(16) T alpha;
+  alignas(16) T first_of_q;
+  alignas(16) real_of<T> squares[warps], energies[warps];
 };
 
 /* One thread's part of the reduction. Rows and columns go by places, which end with the matrix's
