@@ -133,6 +133,11 @@ static void *take_loan(sl_device *device, int64_t bytes) {
   return loan.blocks[SL_WORK].start;
 }
 
+static bool is_worth_keeping(sl_device *device, int64_t bytes) {
+  return bytes <= SL_MOST_SPARE_BYTES ||
+         (bytes <= SL_MOST_SPARE_IN_PLENTY && bytes <= free_bytes(device) / SL_PLENTY);
+}
+
 static void *borrow_now(sl_device *device, int64_t bytes) {
   if (device->backend->borrow) return take_loan(device, bytes);
   if (device->spare.memory && bytes <= device->spare.bytes) return device->spare.memory;
@@ -140,7 +145,7 @@ static void *borrow_now(sl_device *device, int64_t bytes) {
   device->spare.memory = NULL;
   void *memory =
       (bytes <= SL_MOST_SPARE_BYTES ? sl_allocate : allocate_with_headroom)(device, bytes);
-  device->spare.memory = bytes <= SL_MOST_SPARE_BYTES ? memory : NULL;
+  device->spare.memory = memory && is_worth_keeping(device, bytes) ? memory : NULL;
   device->spare.bytes = bytes;
   return memory;
 }

@@ -6,6 +6,9 @@
 /* Allocating costs as much as a small call does, while the program may want the large blocks.
  * Freeing one takes 2 to 8 ms, with cudaMallocAsync too. */
 #define SL_MOST_SPARE_BYTES (INT64_C(256) << 20)
+/* A larger block is kept only while that many times its size is free. */
+#define SL_MOST_SPARE_IN_PLENTY (INT64_C(1) << 30)
+enum { SL_PLENTY = 64 };
 
 /* The vendor libraries load kernels as they go, and a failure may then be fatal. */
 #define SL_HEADROOM_BYTES (INT64_C(512) << 20)
