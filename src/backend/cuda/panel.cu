@@ -171,6 +171,13 @@ struct panel {
   /* Both products take the diagonal, so it is halved. */
   __device__ __forceinline__ void load_group(int first, T (&a)[group][rows]) const {
     int first_row = strip * height + lane;
+    if (first + group <= strip * height && (strip + 1) * height <= order) { /* Masks are costly. */
+      const T *corner = &V(first_row, first);
+#pragma unroll
+      for (int e = 0; e < group * rows; e++)
+        a[e / rows][e % rows] = stream_in(corner[e / rows * task.A.ld + e % rows * lanes]);
+      return;
+    }
 #pragma unroll
     for (int e = 0; e < group * rows; e++) {
       int row = first_row + e % rows * lanes, col = first + e / rows;
