@@ -13,7 +13,8 @@ enum { GPUS = 4 };
 
 static sl_grid grid_with_gpus(sl_leader leaders[GPUS], int nodes[GPUS], int64_t memory) {
   for (int i = 0; i < GPUS; i++) {
-    sl_gpu gpu = {.memory = memory, .single_rate = 60e12, .double_rate = 60e12};
+    sl_gpu gpu = {
+        .memory = memory, .single_rate = 60e12, .double_rate = 60e12, .memory_rate = 3e12};
     leaders[i] = (sl_leader){.rank = i, .gpu = gpu, .weakest = gpu};
     nodes[i] = 0;
   }

@@ -28,6 +28,7 @@ typedef struct {
   uint64_t id; /* A hash of the UUID. */
   int64_t memory;
   double single_rate, double_rate; /* Flops per second in a large product. */
+  double memory_rate;              /* Bytes per second, in a kernel that memory bounds. */
   bool lacks_double_tiles;         /* The GPU's tensor cores take no double precision. */
   char pci_address[16];            /* As the kernel spells it: 0000:3b:00.0. */
   char name[64];

@@ -103,13 +103,15 @@ static void line_up(sl_topology *topology, candidate *candidates, int count) {
   for (int i = 0; i < count; i++)
     candidates[i].is_weak = sl_is_weak_beside(candidates[i].gpu, best_rate);
   qsort(candidates, (size_t)count, sizeof *candidates, by_seniority);
-  sl_gpu weakest = {.memory = SL_FAR, .single_rate = INFINITY, .double_rate = INFINITY};
+  sl_gpu weakest = {
+      .memory = SL_FAR, .single_rate = INFINITY, .double_rate = INFINITY, .memory_rate = INFINITY};
   for (const candidate *c = candidates; c < candidates + count; c++) {
     topology->node_of[c->rank] = c->node;
     if (c->ordinal < 0) continue;
     weakest.memory = sl_min(weakest.memory, c->gpu.memory);
     weakest.single_rate = fmin(weakest.single_rate, c->gpu.single_rate);
     weakest.double_rate = fmin(weakest.double_rate, c->gpu.double_rate);
+    weakest.memory_rate = fmin(weakest.memory_rate, c->gpu.memory_rate);
     weakest.lacks_double_tiles |= c->gpu.lacks_double_tiles;
     topology->leaders[topology->leader_count++] =
         (sl_leader){c->rank, c->ordinal, c->spare_count, c->gpu, weakest};

@@ -23,20 +23,26 @@ bool sl_may_use(const sl_call *call, sl_eigensolver solver, int64_t order) {
   return setting == SL_EIGENSOLVER_AUTO || setting == solver;
 }
 
-/* Fitted to cuSOLVER on an H200, which is no quicker in real single precision than in double. */
+/* Fitted to cuSOLVER on an H200. It is slow to read the matrix, and no quicker in real single
+ * precision than in double. */
 sl_cost sl_cost_by_the_vendor(const sl_call *call, sl_cost cost, int64_t order) {
   cost.serial_seconds = scan_seconds + (double)order * 10e-6;
-  if (call->type == SL_FLOAT) cost.streamed *= 2;
+  cost.streamed *= call->type == SL_FLOAT ? 3.4 : 1.7;
   return cost;
 }
 
-/* Only the columns before the chip's are read from memory. The times of a column are estimates. */
+/* Only the columns before the chip's are read from memory. The times of a column are fitted to an
+ * H200, those in panels to where two stages draw level. */
 sl_cost sl_cost_in_one_stage(const sl_call *call, sl_cost cost, int64_t order, int64_t vectors) {
+  static const double in_panels[] = {[SL_FLOAT] = 10e-6,
+                                     [SL_DOUBLE] = 7.5e-6,
+                                     [SL_COMPLEX_FLOAT] = 7.5e-6,
+                                     [SL_COMPLEX_DOUBLE] = 14e-6};
   double n = (double)order;
   double on_chip = fmin(n, (double)sl_largest_order_on_chip(sl_chip_of(call), call->type));
   cost.streamed = (n * n * n - on_chip * on_chip * on_chip) / 6;
   cost.serial_seconds = scan_seconds + on_chip * (sl_is_complex(call->type) ? 4.5e-6 : 3.5e-6) +
-                        (n - on_chip) * 10e-6;
+                        (n - on_chip) * in_panels[call->type];
   cost.held += 2 * n * (double)vectors;
   return cost;
 }
@@ -47,7 +53,7 @@ sl_cost sl_cost_in_one_stage(const sl_call *call, sl_cost cost, int64_t order, i
 sl_cost sl_cost_in_two_stages(const sl_call *call, sl_cost cost, int64_t order, int64_t vectors) {
   double n = (double)order, k = (double)vectors;
   cost.streamed = 0;
-  cost.serial_seconds = scan_seconds + n * (sl_is_complex(call->type) ? 33e-6 : 25e-6);
+  cost.serial_seconds = scan_seconds + n * (sl_is_complex(call->type) ? 29e-6 : 20e-6);
   cost.seconds_per_doubling = n * 10e-6;
   cost.double_flops = 2 * n * n * k;
   cost.broadcast = k > 0 ? n * n / 2 : 0;

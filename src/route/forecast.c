@@ -80,7 +80,7 @@ static double computing_seconds(const sl_cost *cost, sl_type type, sl_gpu gpu, i
       gpu.double_rate / (gpu.lacks_double_tiles ? sl_assumed.gpu.slowdown_without_tiles : 1);
   double shared = sl_flops(cost, type) / rate_of(gpu, type) +
                   cost->double_flops * (sl_is_complex(type) ? 4 : 1) / tile_rate +
-                  cost->streamed * (double)sl_size_of(type) / sl_assumed.gpu.read_bytes;
+                  cost->streamed * (double)sl_size_of(type) / gpu.memory_rate;
   return shared / size + cost->serial_steps * sl_assumed.gpu.serial_step_seconds +
          cost->serial_seconds + cost->seconds_per_doubling * log2(size);
 }

@@ -13,7 +13,6 @@ const sl_machine sl_assumed = {
              .team_seconds = 5e-3},
     .links = {.bus_bytes = 40e9, .gpu_bytes = 20e9, .network_bytes = 10e9},
     .gpu = {.start_seconds = 0.5,
-            .read_bytes = 2e12,
             .serial_step_seconds = 3e-6,
             .panel_flops = 8e12,
             .round_seconds = 60e-6,
@@ -21,5 +20,6 @@ const sl_machine sl_assumed = {
     .typical_gpu = {.memory = SL_FAR,
                     .single_rate = 30e12,
                     .double_rate = 30e12,
+                    .memory_rate = 3.4e12,
                     .chip = {128, 227 << 10}},
     .ranks_per_gpu = 16};

@@ -27,8 +27,7 @@ typedef struct {
     double network_bytes; /* Of one node. */
   } links;
   struct {
-    double start_seconds; /* A context, the vendor's libraries and the ring, on an H200. */
-    double read_bytes; /* In a step that memory bounds. Fitted to cuSOLVER's Xsyevd on an H200. */
+    double start_seconds;          /* A context, the vendor's libraries and the ring, on an H200. */
     double serial_step_seconds;    /* One column of a factorization. */
     double panel_flops;            /* In the LU of a tall panel, beside those steps. */
     double round_seconds;          /* In a tournament, whose host waits for its GPU. */

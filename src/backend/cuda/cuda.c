@@ -28,6 +28,16 @@ static sl_chip chip_of(const struct cudaDeviceProp *properties) {
   return (sl_chip){all - (int)sl_ceil_div(all, 36), (int)properties->sharedMemPerBlockOptin};
 }
 
+/* The one-stage reduction reads 0.7 of the peak on an H200. A GPU that shares the host's memory may
+ * give no figure. */
+static double memory_rate_of(int ordinal) {
+  int kilohertz = 0, bits = 0;
+  cudaDeviceGetAttribute(&kilohertz, cudaDevAttrMemoryClockRate, ordinal);
+  cudaDeviceGetAttribute(&bits, cudaDevAttrGlobalMemoryBusWidth, ordinal);
+  double peak = 2e3 * kilohertz * bits / 8;
+  return peak > 0 ? 0.7 * peak : 100e9;
+}
+
 static cudaError_t describe(int ordinal, sl_gpu *gpu) {
   struct cudaDeviceProp properties;
   int kilohertz = 0, double_slowdown = 1;
@@ -41,6 +51,7 @@ static cudaError_t describe(int ordinal, sl_gpu *gpu) {
                   .memory = (int64_t)properties.totalGlobalMem,
                   .single_rate = rate,
                   .double_rate = 2 * rate / (double)sl_max(double_slowdown, 2),
+                  .memory_rate = memory_rate_of(ordinal),
                   .lacks_double_tiles = properties.major < 8,
                   .chip = chip_of(&properties)};
   snprintf(gpu->pci_address, sizeof gpu->pci_address, "%04x:%02x:%02x.0", properties.pciDomainID,

@@ -68,10 +68,12 @@ static void run(const sl_task *task) {
 }
 
 static const char *list(sl_gpu gpus[SL_MAX_GPUS], int *count) {
-  gpus[0] = (sl_gpu){.memory = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE),
-                     .single_rate = 60e9,
-                     .double_rate = 30e9,
-                     .chip = SL_HOST_CHIP};
+  gpus[0] = (sl_gpu){
+      .memory = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE),
+      .single_rate = 60e9,
+      .double_rate = 30e9,
+      .memory_rate = 3.4e12, /* A GPU's, so that tests meet the methods that one would choose. */
+      .chip = SL_HOST_CHIP};
   *count = 1;
   return NULL;
 }
