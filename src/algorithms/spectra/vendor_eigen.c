@@ -21,6 +21,14 @@ static sl_view close_up_columns(sl_job *job, sl_view A) {
   return closed;
 }
 
+/* cuSOLVER gives NaN, or vectors that are not orthogonal, where the squares of elements underflow.
+ * A trip to the end of the type's range clears those. It leaves alone all above epsilon / 64. */
+static void round_off_tiny_elements(sl_job *job, sl_view A) {
+  double factor = 64 * sl_least_normal(A.type) / sl_epsilon(A.type);
+  sl_local_scale(job, SL_PANEL, (sl_scalar){factor, 0}, A);
+  sl_local_scale(job, SL_PANEL, (sl_scalar){1 / factor, 0}, A);
+}
+
 static void diagonalize(sl_job *job, sl_view A, bool wants_vectors, double *values) {
   sl_mark mark = sl_mark_memory(job);
   sl_spectrum_task task = {.A = sl_local(A), .triangle = SL_LOWER, .wants_vectors = wants_vectors};
@@ -46,6 +54,7 @@ sl_view sl_vendor_eigen(sl_job *job, const sl_eigenproblem *problem) {
   double scale = sl_unit_scale(problem->A.type, problem->largest);
   sl_view A = close_up_columns(job, problem->A);
   sl_local_scale(job, SL_PANEL, (sl_scalar){scale, 0}, A);
+  round_off_tiny_elements(job, A);
   diagonalize(job, A, problem->wants_vectors, values);
   sort_eigenpairs(job, n, values, sl_cols(A, 0, problem->wants_vectors ? n : 0));
   for (int64_t i = 0; i < n && !sl_is_dry_run(job); i++) values[i] /= scale;
