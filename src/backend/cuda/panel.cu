@@ -54,13 +54,13 @@ __device__ __forceinline__ auto sum_in_batches(int first, int stride, int end, T
   return sum;
 }
 
-/* A warp's dot products: with its first column of V and of W, and then with its second. */
+/* Numbers that are loaded together. */
 template <typename T>
-struct alignas(16) dots_of_warp {
-  T with[group];
-  __device__ dots_of_warp operator+(dots_of_warp other) const {
+struct alignas(16) four {
+  T of[group];
+  __device__ four operator+(four other) const {
 #pragma unroll
-    for (int i = 0; i < group; i++) other.with[i] = with[i] + other.with[i];
+    for (int i = 0; i < group; i++) other.of[i] = of[i] + other.of[i];
     return other;
   }
 };
@@ -96,10 +96,9 @@ struct panel {
 
   /* ---- The workspace ---- */
 
-  /* These three have a part from each owner. */
-  __device__ dots_of_warp<T> *dots() const {
-    return static_cast<dots_of_warp<T> *>(task.work) + warp * blocks;
-  }
+  /* These three have a part from each owner. A warp's dot products are with its first column of V
+   * and of W, and then with its second. */
+  __device__ four<T> *dots() const { return static_cast<four<T> *>(task.work) + warp * blocks; }
   __device__ T *squares() const { return static_cast<T *>(task.work) + 2 * steps * blocks; }
   __device__ T *energies() const { return squares() + blocks; }
   __device__ T *first_of_q() const { return energies() + blocks; }
@@ -201,18 +200,15 @@ struct panel {
     }
   }
 
-  __device__ int group_count() const {
-    return (min(width, end_of(strip) - tile * width) + group - 1) / group;
+  /* A warp takes its tile in windows of 32 columns, whose x it keeps in shared memory. */
+  __device__ int cols_of_tile() const { return min(width, end_of(strip) - tile * width); }
+  __device__ bool goes_backwards(int k) const { return (k + warp) % 2; }
+  __device__ int first_window(int k) const {
+    return goes_backwards(k) ? (cols_of_tile() - 1) & -lanes : 0;
   }
-  /* The first column of the group that has this turn. */
-  __device__ int group_in(int k, int turn) const {
-    return group * ((k + warp) % 2 ? group_count() - 1 - turn : turn);
-  }
-  __device__ pending fetch_for_turn(int k, int turn) const {
-    return fetch_x(k, tile * width + group_in(k, turn) + lane / 8);
-  }
+  __device__ T *x_of_window() const { return sums_of_warps() + warp * lanes; }
 
-  /* What a lane needs of x for its tile: its rows, and a column of the next group. */
+  /* What a lane needs of x for its tile: its rows, and a column of the next window. */
   struct tile_input {
     pending of_rows[rows], of_col;
   };
@@ -222,38 +218,52 @@ struct panel {
     if (strip == strips) return x;
 #pragma unroll
     for (int r = 0; r < rows; r++) x.of_rows[r] = fetch_x(k, strip * height + lane + r * lanes);
-    x.of_col = fetch_for_turn(k, 0);
+    x.of_col = fetch_x(k, tile * width + first_window(k) + lane);
     return x;
   }
 
+  /* Adds the products of the group at the tile's column c to `by_rows`, and stores its adjoint's.
+   */
+  __device__ __forceinline__ void multiply_group(int c, const T (&of_rows)[rows],
+                                                 T (&by_rows)[rows], T *of_adjoint) const {
+    T a[group][rows], by_cols[group] = {};
+    if (c >= cached) {
+      load_group(tile * width + c, a);
+    } else {
+#pragma unroll
+      for (int e = 0; e < group * rows; e++)
+        a[e / rows][e % rows] = cache()[c * height + e * lanes];
+    }
+    const four<T> of_cols = *reinterpret_cast<four<T> *>(x_of_window() + (c & (lanes - 1)));
+#pragma unroll
+    for (int j = 0; j < group; j++) {
+#pragma unroll
+      for (int r = 0; r < rows; r++) {
+        add_product(by_rows[r], a[j][r], of_cols.of[j]);
+        add_product(by_cols[j], conjugate(a[j][r]), of_rows[r]);
+      }
+    }
+    T sum = over_eight_lanes(fold_group(by_cols));
+    if (lane % 8 == 0 && tile * width + c + lane / 8 < order) of_adjoint[c] = sum;
+  }
+
   __device__ __forceinline__ void multiply_tile(int k, tile_input x, ending finish) const {
-    int first_row = strip * height + lane, first_col = tile * width;
-    T of_rows[rows], by_rows[rows] = {};
+    const int first_row = strip * height + lane, cols = cols_of_tile();
+    const int direction = goes_backwards(k) ? -1 : 1;
+    T of_rows[rows], by_rows[rows] = {}, *of_adjoint = products(strip) + tile * width + lane / 8;
 #pragma unroll
     for (int r = 0; r < rows; r++) of_rows[r] = finish(x.of_rows[r]);
-    for (int turn = 0; turn < group_count(); turn++) {
-      int c = group_in(k, turn), my_col = first_col + c + lane / 8;
-      T a[group][rows], by_cols[group] = {};
-      if (c >= cached) {
-        load_group(first_col + c, a);
-      } else {
-#pragma unroll
-        for (int e = 0; e < group * rows; e++)
-          a[e / rows][e % rows] = cache()[c * height + e * lanes];
-      }
-      T of_my_col = finish(x.of_col);
-      x.of_col = fetch_for_turn(k, turn + 1);
-#pragma unroll
-      for (int j = 0; j < group; j++) {
-        T of_col = from_lane(of_my_col, 8 * j);
-#pragma unroll
-        for (int r = 0; r < rows; r++) {
-          add_product(by_rows[r], a[j][r], of_col);
-          add_product(by_cols[j], conjugate(a[j][r]), of_rows[r]);
-        }
-      }
-      T sum = over_eight_lanes(fold_group(by_cols));
-      if (lane % 8 == 0 && my_col < order) products(strip)[my_col] = sum;
+#pragma unroll 1
+    for (int window = first_window(k); window >= 0 && window < cols; window += direction * lanes) {
+      __syncwarp();
+      x_of_window()[lane] = finish(x.of_col);
+      __syncwarp();
+      if (cols > lanes) x.of_col = fetch_x(k, tile * width + window + direction * lanes + lane);
+      int end = min(window + lanes, cols);
+#pragma unroll 1
+      for (int c = direction > 0 ? window : (end - 1) & -group; c >= window && c < end;
+           c += direction * group)
+        multiply_group(c, of_rows, by_rows, of_adjoint);
     }
 #pragma unroll
     for (int r = 0; r < rows; r++) {
@@ -287,7 +297,7 @@ struct panel {
       if (!has_rows_from(row += blocks * lanes)) break;
     }
     T sum = over_eight_lanes(fold_group(sums));
-    if (lane % 8 == 0) dots()[blockIdx.x].with[lane / 8] = sum;
+    if (lane % 8 == 0) dots()[blockIdx.x].of[lane / 8] = sum;
     if (!writes_results()) return;
     own_squares = over_warp(own_squares);
     if (lane == 0) squares()[blockIdx.x] = T{own_squares};
@@ -295,19 +305,18 @@ struct panel {
 
   /* ---- The second half ---- */
 
-  __device__ __forceinline__ dots_of_warp<T> gather_dots(int k) const {
+  __device__ __forceinline__ four<T> gather_dots(int k) const {
     if (warp >= k) return {};
     auto found = sum_in_batches<(sizeof(T) > sizeof(double) ? 2 : 4)>(
         lane, lanes, owners, [&](int b) { return dots()[b]; });
-    sum_over_warp(found.with);
+    sum_over_warp(found.of);
     return found;
   }
 
   /* Leaves this warp's terms of a row's product with x, and of its element in the next column.
    * `pivot` is the row under the diagonal. */
   __device__ __forceinline__ void add_up_row(int k, int row, const own_row &mine,
-                                             const own_row &pivot,
-                                             const dots_of_warp<T> &by) const {
+                                             const own_row &pivot, const four<T> &by) const {
     T product = {}, next = {};
     if (row > k && row < order) {
       if (warp == 0) next = row == k + 1 ? T{real_part(V(row, k + 1))} : V(row, k + 1);
@@ -315,8 +324,8 @@ struct panel {
                                   [&](int i) { return products(i)[row]; });
 #pragma unroll
       for (int i = 0; i < cols_per_warp; i++) {
-        add_product(product, mine.v[i], -by.with[2 * i + 1]);
-        add_product(product, mine.w[i], -by.with[2 * i]);
+        add_product(product, mine.v[i], -by.of[2 * i + 1]);
+        add_product(product, mine.w[i], -by.of[2 * i]);
         add_product(next, mine.v[i], -conjugate(pivot.w[i]));
         add_product(next, mine.w[i], -conjugate(pivot.v[i]));
       }
@@ -343,7 +352,7 @@ struct panel {
   __device__ __forceinline__ void form_reflector(int k, T alpha, ending finish) const {
     int row = first_own_row();
     own_row mine = fetch_row(k, row), pivot = fetch_row(k, k + 1);
-    dots_of_warp<T> by = gather_dots(k);
+    four<T> by = gather_dots(k);
     column_reflector<T> H;
     if (writes_results()) H = {alpha, over_owners(squares())};
     Real energy = 0;
