@@ -93,6 +93,7 @@ static int describe(sl_gpu gpus[SL_MAX_GPUS]) {
                            INT64_C(80) << 30,
                            rate,
                            rate,
+                           .memory_rate = 3.4e12,
                            .pci_address = "0000:00:00.0",
                            "Mock",
                            getenv("MOCK_NO_COOPERATION") ? (sl_chip){0} : SL_HOST_CHIP};
