@@ -23,8 +23,7 @@ static bool is_empty(sl_view A) { return A.rows.extent == 0 || A.cols.extent == 
 static bool can_overlap(const sl_call *call) {
   const sl_state *state = call->state;
   bool is_alone = sl_is_alone(&call->job);
-  bool can = !call->attempt->owners && !state->vote.is_aliased &&
-             !(call->operation->verifies_steps && call->attempt->verification);
+  bool can = !call->attempt->owners && !state->vote.is_aliased;
   for (const sl_operand *A = call->operands; A < call->operands + call->operand_count; A++)
     can &= !A->is_in_place && (is_alone || A->declared->structure != SL_ALL_OF_HERMITIAN);
   return can;
@@ -183,7 +182,10 @@ void sl_run_on_operands(sl_call *call) {
 }
 
 sl_view sl_need_operand(sl_call *call, int operand) {
-  return sl_need(&call->job, call->views[operand]);
+  bool has_arrived = ((placement *)call->job.transfers.context)->is_needed[operand];
+  sl_view A = sl_need(&call->job, call->views[operand]);
+  if (call->job.transfers.overlap && !has_arrived) sl_note_placed(call, operand, as_stored(A));
+  return A;
 }
 
 sl_view sl_need_copy(sl_call *call, int operand) {

@@ -263,10 +263,11 @@ void sl_solve_eigenproblem(sl_call *call, sl_hermitian_solver *solver, bool is_p
   const arguments *a = call->arguments;
   const sl_eigen_adapter *adapter = call->prepared;
   sl_view L = a->form ? sl_need_operand(call, SL_B) : (sl_view){0};
-  sl_view A = adapter ? adapter->need_hermitian(call) : need_hermitian(call);
   *(spectrum *)call->replicated = (spectrum){0}; /* The dry run has filled it. */
   if (a->form && a->inverse != SL_HAS_INVERSE && !factor_b(call, L)) return;
   if (a->inverse == SL_FINDS_INVERSE) invert_factor(call, L);
+  /* It has arrived meanwhile. */
+  sl_view A = adapter ? adapter->need_hermitian(call) : need_hermitian(call);
   if (a->form) take_standard_form(call, L, A);
   sl_view Z = solve_standard(call, A, solver, is_plain);
   if (Z.cols.extent == 0) return;

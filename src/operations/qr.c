@@ -100,7 +100,8 @@ sl_view sl_qr_step(sl_call *call) {
   sl_factor R = sl_as_result(sl_triangular(SL_UPPER, SL_NON_UNIT, before));
   sl_equation equation = {{{SL_ONE, {Q, R}}, {SL_MINUS_ONE, {before}}}, .depth = A.rows.extent};
   sl_check check = sl_begin_step(call, equation);
-  sl_qr(&call->job, call->views[SL_A], tau);
+  /* A panel may leave as soon as it is factored, unless the check is still to come. */
+  sl_qr(&call->job, sl_is_verified(call) ? A : call->views[SL_A], tau);
   sl_end_step(call, equation, check);
   return tau;
 }
