@@ -4,7 +4,6 @@
 
 #include "backend/sharing.h"
 #include "runtime/clock.h"
-#include "runtime/report.h"
 
 /* All copies of each GPU and of the host, and then an empty entry. */
 static sl_device devices[(SL_MAX_GPUS + 1) * SL_MAX_GPUS + 1];
@@ -209,12 +208,6 @@ static bool is_drawn(sl_stream stream, sl_kernel kernel) {
          (sl_kernels[kernel].is_long || (!sl_is_copy(kernel) && stream != SL_HOLDER));
 }
 
-/* A stamp is a call of the driver, for which the ranks of a server take turns. So there the time of
- * computing is taken only on request. */
-static bool counts_as_computing(const sl_device *device, sl_kernel kernel) {
-  return sl_kernels[kernel].is_long && (!device->backend->borrow || sl_has_report());
-}
-
 void sl_submit(sl_device *device, sl_stream stream, const sl_task *task) {
   if (!sl_is_working(device)) return;
   const char *name = sl_kernels[task->kernel].name;
@@ -223,7 +216,7 @@ void sl_submit(sl_device *device, sl_stream stream, const sl_task *task) {
                    : stream == SL_PACK ? SL_RETURNING
                                        : SL_COMPUTING;
   sl_span span = has_span ? sl_open_span(device, stream, phase, name) : (sl_span){0};
-  if (!has_span && counts_as_computing(device, task->kernel)) sl_continue_run(device, stream);
+  if (!has_span && sl_kernels[task->kernel].is_long) sl_continue_run(device, stream);
   sl_device_check(device, name, device->backend->submit(device->context, stream, task));
   if (has_span) sl_close_span(device, span);
 }

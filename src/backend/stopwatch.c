@@ -2,6 +2,7 @@
 
 #include "backend/device.h"
 #include "runtime/clock.h"
+#include "runtime/report.h"
 
 static const char *const stream_names[SL_STREAM_COUNT] = {
     "panels", "updates", "uploads", "unpacking", "packing", "downloads", "own arrays"};
@@ -10,10 +11,12 @@ static int first_stamp(int64_t span) { return 1 + 2 * (int)(span % SL_SPANS); }
 
 void sl_start_stopwatch(sl_device *device) {
   sl_stopwatch *watch = &device->watch;
-  device->backend->stamp(device->context, SL_HOLDER, 0);
-  watch->origin = sl_now();
   watch->opened = watch->read = 0;
   for (int i = 0; i < SL_PHASE_COUNT; i++) watch->seconds[i] = watch->counted_until[i] = 0;
+  /* A stamp is a call of the driver, for which the ranks of a server take turns. */
+  if (device->backend->borrow && !sl_has_report() && !sl_has_timeline()) return;
+  device->backend->stamp(device->context, SL_HOLDER, 0);
+  watch->origin = sl_now();
 }
 
 static void read_spans(sl_device *device) {

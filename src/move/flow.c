@@ -76,11 +76,10 @@ static sl_event shuffle_batch(sl_flow *flow, int index) {
 
 /* In line with the data. A copy engine keeps to one stream for as long as that has work, so on any
  * other this would wait until the uploads ran dry. */
-static sl_event upload_plan(sl_flow *flow, int index) {
+static void upload_plan(sl_flow *flow, int index) {
   const sl_batch *batch = &flow->batches[index];
   sl_copy(device_of(batch), SL_UPLOAD, staging_of(flow, batch)->chunks[index],
           chunks_of(flow, index), batch->count * (int64_t)sizeof(sl_chunk));
-  return sl_record(device_of(batch), SL_UPLOAD);
 }
 
 /* Holders that each filled a single slot would all do so while the bus stands idle. */
@@ -133,8 +132,10 @@ static bool open_batch(sl_flow *flow) {
   }
   batch->uncopied = batch->count;
   flow->planned += batch->ends_request;
-  batch->ready = upload_plan(flow, index);
-  if (flow->store) batch->ready = batch->done = shuffle_batch(flow, index);
+  upload_plan(flow, index);
+  if (!flow->store) return true; /* The events of its chunks stand for the plan too. */
+  batch->ready = sl_record(device_of(batch), SL_UPLOAD);
+  batch->ready = batch->done = shuffle_batch(flow, index);
   return true;
 }
 
