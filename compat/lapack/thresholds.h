@@ -31,18 +31,18 @@ typedef enum {
 // clang-format off
 static const int least_orders[THRESHOLD_COUNT][4] = {
     /*                         s     d     c     z */
-    [MOST_EIGENVECTORS]  = {1024,  768,  576,  384},
-    [FEW_EIGENVECTORS]   = {1792, 1280,  896,  640},
-    [STANDARD_FORM]      = {3072, 2048, 1536, 1024},
-    [LU_FACTORS]         = {4096, 3072, 2048, 1536},
-    [CHOLESKY_FACTORS]   = {5120, 4096, 2560, 2048},
+    [MOST_EIGENVECTORS]  = { 768,  512,  448,  320},
+    [FEW_EIGENVECTORS]   = {1024,  768,  640,  448},
+    [STANDARD_FORM]      = {1536, 1024, 1024,  768},
+    [LU_FACTORS]         = {3584, 2560, 2048, 1536},
+    [CHOLESKY_FACTORS]   = {4096, 3072, 2560, 2048},
     [SOLUTIONS]          = {2048, 1536, 1024,  768},
-    [GENERAL_INVERSE]    = {3072, 2048, 1536, 1024},
-    [DEFINITE_INVERSE]   = {4096, 3072, 2048, 1536},
-    [TRIANGULAR_INVERSE] = {5120, 4096, 2560, 2048},
-    [REFLECTORS]         = {3072, 2048, 1536, 1024},
-    [PIVOTED_REFLECTORS] = {2048, 1536, 1280, 1024},
-    [SINGULAR_VECTORS]   = {3072, 2048, 2048, 1536},
-    [SINGULAR_VALUES]    = {6144, 4096, 4096, 3072},
+    [GENERAL_INVERSE]    = {2048, 1280, 1024,  768},
+    [DEFINITE_INVERSE]   = {3072, 2048, 1536, 1280},
+    [TRIANGULAR_INVERSE] = {4096, 3072, 2560, 2048},
+    [REFLECTORS]         = {1536, 1024,  896,  768},
+    [PIVOTED_REFLECTORS] = {1536, 1280, 1024,  896},
+    [SINGULAR_VECTORS]   = { 896,  640,  512,  448},
+    [SINGULAR_VALUES]    = {1024,  768,  640,  512},
 };
 // clang-format on

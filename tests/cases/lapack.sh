@@ -155,14 +155,14 @@ host_lapack_report_advises_without_a_gpu() {
   OMPI_COMM_WORLD_LOCAL_SIZE=2 SCALIFT_OFFLOAD=auto scalift-run --lapack test-lapack large
   expect_report ".routines.zhegvx | .forwarded.no_gpu == 1 and .missed_forecast > 1.5 * $alone"
   scalift-run --lapack test-lapack too-small
-  expect_report '.routines | keys == ["dsygvd"] and (.dsygvd | .forwarded == {small: 1, query: 1} and .forwarded_seconds > 0 and .missed_seconds == 0)'
+  expect_report '.routines | keys == ["ssygvd"] and (.ssygvd | .forwarded == {small: 1, query: 1} and .forwarded_seconds > 0 and .missed_seconds == 0)'
 }
 
 host_lapack_that_is_forwarded_has_its_products_served() {
   [[ -e $lapack_testers/liblapack.so.3 ]] || lacking "netlib's LAPACK is not installed"
   use_mock_gpu
   LD_LIBRARY_PATH=$lapack_testers:$LD_LIBRARY_PATH SCALIFT_OFFLOAD=auto MOCK_DELAY=0.1 scalift-run --lapack test-lapack too-small
-  expect_report '.routines | .dsygvd.forwarded.small == 1 and .dtrsm.served == 1 and all(del(.dsygvd)[]; .served == .calls)'
+  expect_report '.routines | .ssygvd.forwarded.small == 1 and .strsm.served == 1 and all(del(.ssygvd)[]; .served == .calls)'
   expect_report '.run_seconds + 0.02 >= ([.routines[] | .seconds + .forwarded_seconds] | add)'
 }
 

@@ -119,5 +119,5 @@ static void query_and_call(lapack_problem problem) {
 }
 
 /* The products inside it are large enough for the BLAS's rule. */
-void a_call_that_is_too_small(void) { query_and_call(problem_named("sygvd", 'd', 700)); }
+void a_call_that_is_too_small(void) { query_and_call(problem_named("sygvd", 's', 760)); }
 void a_large_call(void) { query_and_call(problem_named("hegvx", 'z', 400)); }
