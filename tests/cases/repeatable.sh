@@ -49,6 +49,6 @@ host_an_eigenproblem_takes_its_turn_for_memory() {
 host_an_eigenproblem_waits_in_vain_only_once() { # full
   use_mock_gpu
   echo 6000000 >free
-  MOCK_MEMORY=free bench 1 --routine pdsyevr --options VI --lowest 10 --n 500 --repeat 100
+  MOCK_NO_COOPERATION=1 MOCK_MEMORY=free bench 1 --routine pdsyevr --options VI --lowest 10 --n 500 --repeat 100
   expect_report '.routines.pdsyevr.methods == {"two stages": 101}'
 }

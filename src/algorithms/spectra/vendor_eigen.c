@@ -21,12 +21,21 @@ static sl_view close_up_columns(sl_job *job, sl_view A) {
   return closed;
 }
 
-/* cuSOLVER gives NaN, or vectors that are not orthogonal, where the squares of elements underflow.
- * A trip to the end of the type's range clears those. It leaves alone all above epsilon / 64. */
-static void round_off_tiny_elements(sl_job *job, sl_view A) {
-  double factor = 64 * sl_least_normal(A.type) / sl_epsilon(A.type);
-  sl_local_scale(job, SL_PANEL, (sl_scalar){factor, 0}, A);
-  sl_local_scale(job, SL_PANEL, (sl_scalar){1 / factor, 0}, A);
+/* Where the squares of a column underflow, cuSOLVER gives NaN, or vectors that are not orthogonal.
+ * Clearing the tiny elements is no cure, since the reduction makes new ones. Noise far below
+ * epsilon is. */
+static void lift_tiny_elements(sl_job *job, sl_view A) {
+  sl_mark mark = sl_mark_memory(job);
+  int64_t n = A.cols.extent, width = sl_ceil_div(n, STRIPS);
+  sl_scalar size = {sl_is_single(A.type) ? 0x1p-36 : 0x1p-70, 0};
+  sl_view scratch = sl_take_local(job, A.type, n, width);
+  for (int64_t j = 0; j < n; j += width) {
+    sl_view noise = sl_cols(scratch, 0, sl_min(width, n - j));
+    sl_local_random(job, SL_PANEL, (uint64_t)j, noise);
+    sl_local_add(job, SL_PANEL, size, noise, SL_ONE, sl_cols(A, j, noise.cols.extent));
+  }
+  sl_local_make_diagonal_real(job, SL_PANEL, A);
+  sl_drop(job, mark);
 }
 
 static void diagonalize(sl_job *job, sl_view A, bool wants_vectors, double *values) {
@@ -54,7 +63,7 @@ sl_view sl_vendor_eigen(sl_job *job, const sl_eigenproblem *problem) {
   double scale = sl_unit_scale(problem->A.type, problem->largest);
   sl_view A = close_up_columns(job, problem->A);
   sl_local_scale(job, SL_PANEL, (sl_scalar){scale, 0}, A);
-  round_off_tiny_elements(job, A);
+  if (problem->largest > 0 || sl_is_dry_run(job)) lift_tiny_elements(job, A);
   diagonalize(job, A, problem->wants_vectors, values);
   sort_eigenpairs(job, n, values, sl_cols(A, 0, problem->wants_vectors ? n : 0));
   for (int64_t i = 0; i < n && !sl_is_dry_run(job); i++) values[i] /= scale;

@@ -5,13 +5,15 @@
  * halves, with a barrier of the whole grid after each:
  *
  * 1. Each warp multiplies one tile of the triangle by x, and its adjoint too. A lane holds four
- * rows of x and of the product, or two in complex double. The tile's first columns stay in shared
- *    memory, and the others are read forwards and backwards in turn, so that L2 keeps many.
+ *    rows of x and of the product, or two in complex double. The tile's first columns stay in
+ *    shared memory, and the others are read forwards and backwards in turn, so that L2 keeps many.
  * 2. Each block adds up the tiles' sums for its own rows, 32 at a time, and forms them of u and q.
  *
  * The next column needs u^H q, which is known only after the second barrier. So its readers finish
- * it themselves. The two barriers and the trips to L2 between them bound a step, so each half asks
- * for all that it needs before it uses any. From about order 4000, reading A adds as much again. */
+ * it themselves. Each half asks for all that it needs before it uses any, to wait for L2 only once.
+ *
+ * At order 2336 on an H200, the barriers take a third of a step, the tiles a quarter, and the trips
+ * to L2 most of the rest. From about order 4000, the reads of A from memory bound it. */
 #include <cooperative_groups.h>
 
 #include "backend/cuda/together.cuh"
