@@ -187,19 +187,26 @@ static void descend(sl_job *job, const sl_merges *merges, const int64_t *wanted,
   }
 }
 
+/* A real matrix of Z's size, in Z's own memory. */
+static sl_view real_room_in(sl_view Z) {
+  sl_block room = sl_local(Z);
+  room.type = sl_real_type(Z.type);
+  room.ld *= sl_is_complex(Z.type) ? 2 : 1;
+  return sl_view_of_block(room);
+}
+
 void sl_tridiagonal_vectors(sl_job *job, const sl_merges *merges, const int64_t *wanted,
                             int64_t slabs, sl_view Z_transposed) {
   if (!merges->has_vectors) return;
   sl_mark mark = sl_mark_memory(job);
   int64_t n = merges->record.order, count = Z_transposed.rows.extent;
   int64_t height = sl_ceil_div(count, slabs);
-  sl_view rooms[] = {sl_take_local(job, merges->type, height, n),
-                     sl_take_local(job, merges->type, height, n)};
+  sl_view room = sl_take_local(job, merges->type, height, n);
   sl_buffer listed = sl_take(job, count * (int64_t)sizeof *wanted);
   sl_write(job->device, SL_PANEL, listed.data, wanted, listed.bytes);
   for (int64_t row = 0; row < count; row += height) {
     sl_view Z = sl_rows(Z_transposed, row, sl_min(height, count - row));
-    sl_view X = sl_rows(rooms[0], 0, Z.rows.extent), Y = sl_rows(rooms[1], 0, Z.rows.extent);
+    sl_view X = real_room_in(Z), Y = sl_rows(room, 0, Z.rows.extent);
     descend(job, merges, (const int64_t *)listed.data + row, sl_ceil_div(n, slabs * slabs), X, Y);
     submit(job, (sl_task){SL_CONVERT, .convert = {sl_local(Y), sl_local(Z)}});
   }

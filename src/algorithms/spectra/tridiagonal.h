@@ -25,7 +25,8 @@ sl_merges sl_start_merges(sl_job *job, sl_view T, bool wants_vectors);
 /* Collective over the team. Waits, and puts the eigenvalues of T / scale on the host, ascending. */
 void sl_tridiagonal_values(sl_job *job, sl_merges *merges, double scale, double *values);
 
-/* Not collective. Row i of Z^T, which this leader holds, becomes the vector of the eigenvalue with
- * the index wanted[i], which is on the host. More slabs take less memory and more launches. */
+/* Not collective. Row i of Z^T, which this leader holds without flags, becomes the vector of the
+ * eigenvalue with the index wanted[i], which is on the host. More slabs take less memory and more
+ * launches. */
 void sl_tridiagonal_vectors(sl_job *job, const sl_merges *merges, const int64_t *wanted,
                             int64_t slabs, sl_view Z_transposed);
