@@ -4,13 +4,14 @@
 
 namespace {
 
-constexpr int lanes = 32, warps = 32;
+constexpr int entries = 16, turns = 64;
 
-/* A block takes `lanes` entries of y. A warp always reads down a stored column, so it works on all
- * those entries, or for a transposed matrix on one of them. Memory's bandwidth bounds it. */
+/* A block takes 16 entries of y, so that a matrix of order 2048 fills the GPU. Each has 64 threads,
+ * which take its terms in turn. Neighbouring threads always read down a stored column. Memory's
+ * bandwidth bounds it. */
 template <sl_type type>
-__global__ void __launch_bounds__(lanes *warps) multiply(sl_probe_task probe) {
-  __shared__ sl_probe_entry parts[warps][lanes + 1];
+__global__ void __launch_bounds__(entries *turns) multiply(sl_probe_task probe) {
+  __shared__ sl_probe_entry parts[turns][entries + 1];
   sl_block A = probe.A;
   sl_band band = probe.band;
   int mine = A.transposed ? threadIdx.y : threadIdx.x,
@@ -18,7 +19,8 @@ __global__ void __launch_bounds__(lanes *warps) multiply(sl_probe_task probe) {
   sl_axis outer = A.transposed ? probe.cols : probe.rows,
           inner = A.transposed ? probe.rows : probe.cols;
   if (!A.transposed) band = sl_transposed_band(band);
-  int64_t entry = int64_t(blockIdx.x) * lanes + mine, first = 0, end = 0, diagonal = 0, past_it = 0;
+  int64_t entry = int64_t(blockIdx.x) * entries + mine, first = 0, end = 0, diagonal = 0,
+          past_it = 0;
   bool exists = entry < sl_local_extent(outer);
   if (exists) {
     sl_local_rows_in_band(inner, band, sl_global_of(outer, entry), &first, &end);
@@ -28,7 +30,7 @@ __global__ void __launch_bounds__(lanes *warps) multiply(sl_probe_task probe) {
   A.type = type;
   sl_probe_entry sum = {0, 0, 0};
 #pragma unroll 4
-  for (int64_t k = first - first % lanes + turn; k < end; k += lanes) {
+  for (int64_t k = first - first % turns + turn; k < end; k += turns) {
     if (k < first) continue;
     sl_scalar a = sl_get(A, entry, k);
     if (k == diagonal) a.im = 0;
@@ -37,7 +39,7 @@ __global__ void __launch_bounds__(lanes *warps) multiply(sl_probe_task probe) {
   parts[turn][mine] = sum;
   __syncthreads();
   if (turn > 0 || !exists) return;
-  for (int other = 1; other < warps; other++) {
+  for (int other = 1; other < turns; other++) {
     sl_probe_entry part = parts[other][mine];
     sum = {sum.re + part.re, sum.im + part.im, sum.squares + part.squares};
   }
@@ -51,7 +53,8 @@ cudaError_t sl_cuda_launch_probe(cudaStream_t stream, const sl_task *task) {
       multiply<SL_FLOAT>, multiply<SL_DOUBLE>, multiply<SL_COMPLEX_FLOAT>,
       multiply<SL_COMPLEX_DOUBLE>};
   sl_block A = task->probe.A;
-  unsigned blocks = unsigned(sl_ceil_div(A.transposed ? A.cols : A.rows, lanes));
-  kernels[A.type]<<<blocks, dim3(lanes, warps), 0, stream>>>(task->probe);
+  unsigned blocks = unsigned(sl_ceil_div(A.transposed ? A.cols : A.rows, entries));
+  dim3 threads = A.transposed ? dim3(turns, entries) : dim3(entries, turns);
+  kernels[A.type]<<<blocks, threads, 0, stream>>>(task->probe);
   return cudaGetLastError();
 }
