@@ -23,6 +23,10 @@ if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_C_COMPILER_VERSION VERSION_LESS 12
   # Old releases warn of the fields that a designated initializer leaves zero.
   add_compile_options($<$<COMPILE_LANGUAGE:C>:-Wno-missing-field-initializers>)
 endif()
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  # GCC clears a struct with `rep stos`, whose slow start was a sixth of what forwarding adds to a call.
+  add_compile_options($<$<COMPILE_LANGUAGE:C>:-mstringop-strategy=libcall>)
+endif()
 if(SCALIFT_WERROR)
   add_compile_options($<$<COMPILE_LANGUAGE:C,Fortran>:-Werror>
                       $<$<COMPILE_LANGUAGE:CUDA>:-Werror=all-warnings>)
