@@ -52,18 +52,16 @@ static int64_t count_finished(const levels *l, const double *values, int64_t cou
 /* ---- A level ---- */
 
 /* A = A Z */
-static void turn_columns(sl_job *job, sl_view A, sl_view Z) {
-  sl_mark mark = sl_mark_memory(job);
-  sl_view product = sl_take_matrix(job, A.type, A.rows, A.cols);
+static void turn_columns(sl_job *job, sl_view A, sl_view Z, sl_view room) {
+  sl_view product = sl_rows(room, 0, A.rows.extent);
   sl_gemm(job, SL_ONE, A, Z, SL_ZERO, product);
   sl_local_copy(job, SL_UPDATE, product, A);
-  sl_join(job, mark);
+  sl_join(job, sl_mark_memory(job));
 }
 
 /* Returns the eigenvectors of -A^H A, so that the largest singular values come first. */
-static sl_view solve_gram_matrix(const levels *l, sl_view A, double *values) {
+static sl_view solve_gram_matrix(const levels *l, sl_view A, sl_view G, double *values) {
   sl_job *job = l->job;
-  sl_view G = sl_take_matrix(job, A.type, A.rows, A.cols);
   sl_rank_k(job, (sl_rank_update){SL_HERMITIAN, SL_MINUS_ONE, SL_ZERO, .A = sl_adjoint(A)}, G);
   sl_mirror_lower(job, G);
   sl_eigenproblem gram = {G, sl_norm(job, 'M', G), .values = values, .wants_vectors = true};
@@ -86,10 +84,13 @@ static int64_t separate_columns(levels *l, sl_view A) {
   sl_join(job, mark);
   l->unit /= scale;
   double *values = sl_take_host(job, m, sizeof *values);
-  sl_view Z = solve_gram_matrix(l, A, values);
-  turn_columns(job, A, Z);
+  /* The Gram matrix's room then takes the products, unless the vectors lie in it. */
+  sl_view room = sl_take_matrix(job, A.type, l->W.rows, A.cols);
+  sl_view Z = solve_gram_matrix(l, A, sl_rows(room, 0, m), values);
+  if (Z.data == room.data) room = sl_take_matrix(job, A.type, room.rows, room.cols);
+  turn_columns(job, A, Z, room);
   if (l->problem->wants_vectors && is_first) sl_local_copy(job, SL_UPDATE, Z, l->V);
-  if (l->problem->wants_vectors && !is_first) turn_columns(job, sl_cols(l->V, 0, m), Z);
+  if (l->problem->wants_vectors && !is_first) turn_columns(job, sl_cols(l->V, 0, m), Z, room);
   if (is_first) l->largest = values[0];
   int64_t finished = is_dry_run ? m : count_finished(l, values, m);
   sl_join(job, mark);
