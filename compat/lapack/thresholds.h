@@ -3,12 +3,12 @@
  *
  * Each figure must hold in two cases: for one rank whose LAPACK has 16 threads, and for 16 ranks
  * with one thread each, which take turns on the GPU. The second case sets those of the spectra,
- * where the GPU's time grows only with the order. The first sets the others, where the trip counts
- * most.
+ * where the ranks' launches take turns in the driver. The first sets the others, where the trip
+ * counts most.
  *
- * They are forecasts, from the times of cuSOLVER and of Scalift's ScaLAPACK calls on an H200,
- * beside OpenBLAS on its 16 cores. Each is about where the CPU should take half as long again as
- * the GPU. `scalift-bench --lapack` measures both at these orders. */
+ * They are forecasts, from the real routines and zheevd at other orders on an H200, beside OpenBLAS
+ * on its 16 cores. At each, the CPU should take at least half as long again as the GPU.
+ * `scalift-bench --lapack` measures both at these orders. */
 #pragma once
 
 typedef enum {
