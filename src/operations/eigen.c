@@ -233,8 +233,13 @@ static sl_view solve_standard(sl_call *call, sl_view A, sl_hermitian_solver *sol
       has_all ? (sl_invariants){0} : sl_invariants_of(call, A, spread.largest, true);
   sl_check check =
       a->jobz == 'V' ? sl_begin_step(call, eigen_equation(call, A, s->values, A)) : (sl_check){0};
-  sl_eigenproblem problem = {
-      A, spread.largest, spread.least_scale, s->values, a->jobz == 'V', select_range, call};
+  sl_eigenproblem problem = {A,
+                             spread.largest,
+                             spread.least_scale,
+                             s->values,
+                             a->jobz == 'V',
+                             select_range,
+                             .context = call};
   sl_view Z = sl_solve_coupled_rows(job, &rows, solver, &problem);
   const double *values = sl_values_without_uncoupled(job, &rows, n);
   if (!has_all) sl_verify_values(call, invariants, values, n);

@@ -87,10 +87,10 @@ both_svds_and_pivoted_qr_on_teams() { # full
   done
 }
 
-# What the first leader asks for, which is the most, in units of n^2 elements.
+# What the first leader asks for, which is the most, in units of n^2 elements. A graded matrix takes one more.
 host_an_svd_needs_little_memory() {
   export SCALIFT_MEMORY=1K
-  for row in one-stage:1:6 two-stage:1:6 two-stage:4:2.5; do
+  for row in one-stage:1:5 two-stage:1:5 two-stage:4:2.5; do
     IFS=: read -r solver gpus most <<<"$row"
     SCALIFT_EIGENSOLVER=$solver SCALIFT_VIRTUAL_GPUS=$gpus ranks 4 test-scenarios print_the_memory_for_an_svd | tee output
     expect_lines 2 '^[dz] [0-9.]+$' output

@@ -18,6 +18,8 @@ typedef struct {
    * will later. With NULL, all are wanted. */
   sl_positions (*choose)(void *context);
   void *context;
+  /* The vectors are formed in at least so many slabs. More take less memory and more launches. */
+  int64_t least_slabs;
 } sl_eigenproblem;
 
 /* Collective over the team. Returns the wanted vectors, which last as long as the job's memory.

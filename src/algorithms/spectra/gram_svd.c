@@ -11,6 +11,8 @@
 
 /* V stays as orthogonal as an eigensolver's vectors for this many levels. */
 enum { HARMLESS_LEVELS = 4 };
+/* Up to three matrices lie beside the eigensolver, whose launches are a small part of the time. */
+enum { SLABS_OF_VECTORS = 2 };
 
 /* The unfinished block is the first rows and columns of W, where a team's tiles start, and has the
  * first columns of V. Behind it lie the reflectors of the levels so far. */
@@ -64,7 +66,8 @@ static sl_view solve_gram_matrix(const levels *l, sl_view A, sl_view G, double *
   sl_job *job = l->job;
   sl_rank_k(job, (sl_rank_update){SL_HERMITIAN, SL_MINUS_ONE, SL_ZERO, .A = sl_adjoint(A)}, G);
   sl_mirror_lower(job, G);
-  sl_eigenproblem gram = {G, sl_norm(job, 'M', G), .values = values, .wants_vectors = true};
+  sl_eigenproblem gram = {G, sl_norm(job, 'M', G), .values = values, .wants_vectors = true,
+                          .least_slabs = SLABS_OF_VECTORS};
   sl_view Z = l->problem->eigensolver(job, &gram);
   sl_join(job, sl_mark_memory(job));
   for (int64_t i = 0; i < A.cols.extent && !sl_is_dry_run(job); i++)

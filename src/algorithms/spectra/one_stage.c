@@ -14,13 +14,13 @@ const char *const sl_one_stage_names[] = {"to_tridiagonal", "divide_and_conquer"
 /* The host waits for a stage only once it has submitted the next, so that the device never idles.
  */
 static sl_view find_vectors(sl_job *job, const sl_merges *merges, const sl_blocked_q *Q,
-                            sl_positions range, double time) {
+                            sl_positions range, int64_t slabs, double time) {
   sl_axis rows = sl_working_axis(job, merges->record.order, SL_OVER_ROWS);
   sl_view Z = sl_adjoint(
       sl_take_matrix(job, Q->V.type, sl_working_axis(job, range.count, SL_OVER_COLS), rows));
   int64_t *wanted = sl_take_host(job, range.count, sizeof *wanted);
   for (int64_t i = 0; i < range.count && !sl_is_dry_run(job); i++) wanted[i] = range.first + i;
-  sl_tridiagonal_vectors(job, merges, wanted, 1, sl_adjoint(Z));
+  sl_tridiagonal_vectors(job, merges, wanted, slabs, sl_adjoint(Z));
   sl_event descended = sl_record(job->device, SL_PANEL);
   sl_apply_blocked_q(job, Q, Z);
   time = sl_end_stage(job, DIVIDE_AND_CONQUER, time, descended);
@@ -42,7 +42,8 @@ sl_view sl_one_stage_eigen(sl_job *job, const sl_eigenproblem *problem) {
   sl_tridiagonal_values(job, &merges, scale, problem->values);
   time = sl_end_stage(job, DIVIDE_AND_CONQUER, time, (sl_event){0});
   sl_positions wanted = sl_wanted_vectors(problem);
-  if (wanted.count > 0) return find_vectors(job, &merges, &Q, wanted, time);
+  if (wanted.count > 0)
+    return find_vectors(job, &merges, &Q, wanted, sl_max(problem->least_slabs, 1), time);
   sl_join(job, sl_mark_memory(job));
   return sl_cols(A, 0, 0);
 }
