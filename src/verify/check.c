@@ -131,8 +131,8 @@ static double judge_sum(sl_checker *checker, const sl_equation *equation,
       if (i < vectors[t].count)
         sl_add_probe_term(SL_COMPLEX_DOUBLE, &sum, scales[t], vectors[t].entries[i]);
     }
-    squared_residual = sl_larger(squared_residual, sum.re * sum.re + sum.im * sum.im);
-    squared_size = sl_larger(squared_size, sum.squares);
+    squared_residual = sl_measured(SL_LARGEST, squared_residual, sum.re * sum.re + sum.im * sum.im);
+    squared_size = sl_measured(SL_LARGEST, squared_size, sum.squares);
   }
   double residual = sqrt(squared_residual), size = sqrt(squared_size);
   /* A product may have underflowed before it was scaled. */

@@ -229,7 +229,7 @@ static double largest_of_squares(const sl_prober *prober, int64_t rows) {
   double largest = 0;
   for (const sl_probe_entry *y = prober->product; y < prober->product + rows; y++) {
     if (!isfinite(y->re + y->im + y->squares)) return NAN;
-    largest = sl_larger(largest, y->squares);
+    largest = sl_measured(SL_LARGEST, largest, y->squares);
   }
   return largest;
 }
@@ -244,8 +244,9 @@ static void take_product(const sl_prober *prober, int64_t rows, int shift, doubl
   double factor = ldexp(1, -exponent);
   for (int64_t i = 0; i < rows; i++) {
     sl_probe_entry y = prober->product[i];
-    x->entries[i] = (sl_probe_entry){factor * y.re, factor * y.im,
-                                     sl_larger(factor * (sqrt(y.squares) + floor), least_size)};
+    x->entries[i] =
+        (sl_probe_entry){factor * y.re, factor * y.im,
+                         sl_measured(SL_LARGEST, factor * (sqrt(y.squares) + floor), least_size)};
   }
   x->count = rows;
   x->exponent += exponent - shift;

@@ -36,9 +36,6 @@ static inline bool sl_is_dry_prober(const sl_prober *prober) {
   return prober->job && sl_is_dry_run(prober->job);
 }
 
-/* For loops over numbers that are not NaN, in which a call of fmax would be most of the work. */
-static inline double sl_larger(double x, double y) { return x > y ? x : y; }
-
 /* Gives x the same numbers in every run. No entry is small, so that no element can hide. */
 void sl_set_random(sl_vector *x, int64_t count);
 /* Collective. x = A x, where x has room for the longest. Returns false if A is not finite. In a
