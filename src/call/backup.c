@@ -6,7 +6,14 @@
 #include "call/state.h"
 #include "runtime/process.h"
 
-enum { HUGE_PAGE_BYTES = 2 << 20 };
+enum { HUGE_PAGE_BYTES = 2 << 20, MOST_KEPT_BYTES = 128 << 20 };
+
+/* It is kept for the next call, since faults of fresh pages take longer than the copy itself.
+ * sl_lock_resources guards it. */
+static struct {
+  char *data;
+  int64_t bytes;
+} room;
 
 /* Only the band is copied, since other threads may be at work on the rest of the array. */
 static void copy_output(const sl_call *call, int operand, bool restores) {
@@ -26,25 +33,44 @@ static bool can_undo(const sl_call *call) {
   return call->state->policy->keeps_backups && call->gpu < 0;
 }
 
-static void take_backup(sl_call *call, int operand) {
-  size_t bytes = (size_t)sl_local_bytes(call->state->arrays[operand].view);
-  char *backup = call->attempt->backups[operand] = malloc(bytes);
-  if (!backup) sl_fail(&call->problem, SL_NO_MEMORY, "out of host memory");
-  /* Faults of small pages would take several times as long as the copy. */
-  size_t unaligned = -(uintptr_t)backup % HUGE_PAGE_BYTES;
-  if (backup && bytes > unaligned) madvise(backup + unaligned, bytes - unaligned, MADV_HUGEPAGE);
+static void free_room(void) {
+  free(room.data);
+  room.data = NULL;
+  room.bytes = 0;
+}
+
+static bool make_room(int64_t bytes) {
+  if (bytes <= room.bytes) return true;
+  free_room();
+  if (!(room.data = malloc((size_t)bytes))) return false;
+  room.bytes = bytes;
+  /* Small pages would make the faults several times as slow. */
+  int64_t unaligned = (int64_t)(-(uintptr_t)room.data % HUGE_PAGE_BYTES);
+  if (bytes > unaligned) madvise(room.data + unaligned, (size_t)(bytes - unaligned), MADV_HUGEPAGE);
+  return true;
+}
+
+/* An output that is not read needs no backup: the next try writes all of it anew. */
+static int64_t bytes_to_back_up(const sl_call *call, int operand) {
+  const sl_operand *A = &call->operands[operand];
+  bool is_read = !sl_is_empty_band(A->read) || call->state->vote.is_aliased;
+  bool is_needed = is_read && !sl_is_empty_band(A->written);
+  return is_needed ? sl_local_bytes(call->state->arrays[operand].view) : 0;
 }
 
 void sl_prepare_backups(sl_call *call) {
   if (!can_undo(call) || !sl_ok(&call->problem)) return;
   /* Only the program's own library knows which flags it sets for any other result. */
   sl_accept_only_finite_results(call->attempt->mover);
-  for (int i = 0; i < call->operand_count; i++) {
-    const sl_operand *A = &call->operands[i];
-    /* An output that is not read needs none: the next try writes all of it anew. */
-    bool is_read = !sl_is_empty_band(A->read) || call->state->vote.is_aliased;
-    if (is_read && !sl_is_empty_band(A->written)) take_backup(call, i);
+  int64_t starts[SL_MAX_OPERANDS + 1] = {0};
+  for (int i = 0; i < call->operand_count; i++)
+    starts[i + 1] = starts[i] + bytes_to_back_up(call, i);
+  if (!make_room(starts[call->operand_count])) {
+    sl_fail(&call->problem, SL_NO_MEMORY, "out of host memory");
+    return;
   }
+  for (int i = 0; i < call->operand_count; i++)
+    call->attempt->backups[i] = starts[i + 1] > starts[i] ? room.data + starts[i] : NULL;
 }
 
 static void *copy_outputs(void *data) {
@@ -76,11 +102,10 @@ void sl_back_up_outputs(const sl_call *call) {
 }
 
 void sl_end_backups(sl_call *call) {
+  if (!can_undo(call)) return;
   join_thread(call->attempt);
-  bool undoes = can_undo(call) && call->attempt->is_committed && !sl_ok(&call->problem);
-  for (int i = 0; i < call->operand_count; i++) {
-    if (undoes) copy_output(call, i, true);
-    free(call->attempt->backups[i]);
-  }
+  bool undoes = call->attempt->is_committed && !sl_ok(&call->problem);
+  for (int i = 0; undoes && i < call->operand_count; i++) copy_output(call, i, true);
+  if (room.bytes > MOST_KEPT_BYTES || call->state->vote.has_memory_limit) free_room();
   call->attempt->is_undone |= undoes;
 }

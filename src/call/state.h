@@ -204,7 +204,7 @@ void sl_prepare_backups(sl_call *call);
 void sl_start_backups(sl_call *call);
 /* Returns once the copy is whole. */
 void sl_back_up_outputs(const sl_call *call);
-/* Restores the outputs after a failure, and frees the copy. */
+/* Restores the outputs after a failure. */
 void sl_end_backups(sl_call *call);
 
 /* ---- verify.c ---- */
