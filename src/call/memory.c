@@ -73,7 +73,11 @@ void sl_free_memory(sl_call *call) {
   }
 }
 
+/* Within a fixed share, only the call itself may lead to another method. After any other failure,
+ * the ranks' load would choose it. */
 bool sl_reserve_whole(sl_call *call) {
+  bool has_fixed_share = call->state->policy->memory_sharers;
+  call->attempt->is_last = has_fixed_share;
   if (sl_ok(&call->problem) && call->job.team->member >= 0) {
     sl_run_method(call);
     int64_t limit = sl_memory_limit(call), needed = sl_peak_bytes(call);
@@ -82,8 +86,7 @@ bool sl_reserve_whole(sl_call *call) {
               "the call needs %" PRId64 " bytes, and SCALIFT_MEMORY allows %" PRId64, needed,
               limit);
     }
-    /* Within a fixed share, any other method would be chosen by the other ranks' load. */
-    call->attempt->is_last = call->state->policy->memory_sharers && sl_ok(&call->problem);
+    call->attempt->is_last = has_fixed_share && sl_ok(&call->problem);
     sl_allocate_memory(call);
   }
   return sl_agree(call->grid, &call->problem);

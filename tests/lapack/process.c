@@ -6,21 +6,25 @@
 #include "oracle/probe.h"
 #include "scenarios.h"
 
-/* Each step fails in turn, those that return the results too. */
+/* Each step of that kind fails in turn. Returns how many of the calls were forwarded. */
+static int fail_each_step(const lapack_call *inputs, mock_faults *faults, mock_step kind) {
+  faults->counted = kind;
+  int step = 0, forwarded = 0;
+  do {
+    faults->seconds_skipped += 3600; /* Past the pause that follows a failed set-up. */
+    faults->steps_until_failure = ++step;
+    forwarded += !expect_right_result(inputs);
+  } while (faults->steps_until_failure == 0);
+  faults->steps_until_failure = 0;
+  return forwarded;
+}
+
 static void with_each_fault(lapack_problem problem) {
   mock_faults *faults = dlsym(RTLD_DEFAULT, "mock_fault_state");
   lapack_call inputs = create_call(problem);
   EXPECT(&inputs, faults);
   expect_served(&inputs);
-  faults->counted = ANYTHING;
-  int step = 0, forwarded = 0;
-  do {
-    faults->seconds_skipped += 3600; /* Past the pause that follows a failed set-up. */
-    faults->steps_until_failure = ++step;
-    forwarded += !expect_right_result(&inputs);
-  } while (faults->steps_until_failure == 0);
-  faults->steps_until_failure = 0;
-  EXPECT(&inputs, forwarded > 10);
+  EXPECT(&inputs, fail_each_step(&inputs, faults, ANYTHING) > 10);
   destroy_call(&inputs);
 }
 
@@ -31,7 +35,7 @@ static void with_faults_over_a(lapack_problem problem) {
 
 void faults_leave_the_inputs_intact(void) { for_each_routine(8, with_faults_over_a); }
 
-/* These matrices are large enough for a thread of their own to back them up. The second call fails
+/* These matrices are large enough for a thread of their own to back them up. The last call fails
  * at one of its last steps, when most of its vectors have arrived in A. */
 void a_late_fault_leaves_large_inputs_intact(void) {
   enum { MANY_STEPS = 1 << 30 };
@@ -40,6 +44,7 @@ void a_late_fault_leaves_large_inputs_intact(void) {
               inputs = create_call(problem_named("hegvd", 'z', 300));
   EXPECT(&inputs, faults);
   expect_served(&small); /* It takes the steps of the start. */
+  EXPECT(&inputs, fail_each_step(&inputs, faults, SET_UP) > 0); /* The backups need more room. */
   faults->counted = ANYTHING;
   faults->steps_until_failure = MANY_STEPS;
   expect_served(&inputs);
