@@ -19,17 +19,22 @@ expect_lapack_served() {
 }
 
 # run_lapack_tester PROGRAM PASSES: on netlib's own LAPACK and BLAS, since with OpenBLAS some fail without Scalift.
+# A GPU is spared the testers' own products, which are most of their calls.
 run_lapack_tester() {
   rm -f report.json
-  LD_LIBRARY_PATH=$lapack_testers:$blas_testers${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} scalift-run --lapack "$lapack_testers/$1" >output
+  local launcher=(scalift-run --lapack)
+  [[ $backend == host ]] || launcher=(env LD_PRELOAD="$build/lib/libscalift_lapack.so")
+  LD_LIBRARY_PATH=$lapack_testers:$blas_testers${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} "${launcher[@]}" "$lapack_testers/$1" >output
   expect_lines "$2" 'passed the threshold' output
   expect_lines 0 'failed|\*\*\*' output
 }
 
 # tester_input FILE: with `is_sample`, the file's first block size alone, and the orders up to 16 of the SVD's.
+# A GPU gets two orders, since each tiny call waits for the GPU's other users.
 tester_input() {
   local script=
   [[ ! -v is_sample ]] || script='s/^[35] +(Number of (values of NB|parameter values))/1 \1/; s/^19 /15 /; s/ 50( +Values of [MN])/ 17\1/'
+  [[ $backend == host ]] || script+='; s/^[0-9]+ +(Number of values of [MN] *$)/2 \1/; s/^[0-9 ]+(Values of [MN]\b)/3 18 \1/'
   sed -E "$script" "$lapack_testers/$1"
 }
 
@@ -105,7 +110,7 @@ host_lapack_faults_leave_the_inputs_intact() {
   expect_report '.routines | length == 46 and all(.[]; .forwarded.backend_failed > 0)'
   expect_lines 1 '^scalift: dsyev runs on the CPU on rank 0, so its last bits may differ' errors
   lapack_scenario late-fault 2>errors || fail "$(<errors)"
-  expect_report '.routines.zhegvd | .served == 1 and .forwarded == {backend_failed: 1}'
+  expect_report '.routines.zhegvd | .served >= 2 and .methods == {"one stage": .served} and .forwarded.no_memory > 0 and .forwarded.backend_failed > 0'
 }
 
 both_lapack_from_threads_and_with_traps() {

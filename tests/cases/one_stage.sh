@@ -79,9 +79,9 @@ cuda_one_stage_at_length() {
 # The race check also reports cuBLAS's own her2k.
 cuda_one_stage_under_compute_sanitizer() {
   command -v compute-sanitizer || skip "there is no compute-sanitizer"
-  for tool in racecheck synccheck memcheck; do
-    ranks 1 compute-sanitizer --tool $tool --kernel-name-exclude kns=xmma_her2k --error-exitcode 1 \
-      test-private-loader "$build/lib/libtest-stages.so" reduction | tee output
+  for tool in 'racecheck --kernel-name-exclude kns=xmma_her2k' synccheck memcheck; do
+    # shellcheck disable=SC2086  # the tool comes with its flags
+    ranks 1 compute-sanitizer --tool $tool --error-exitcode 1 test-private-loader "$build/lib/libtest-stages.so" reduction | tee output
     expect_lines 1 '^0 failures on cuda$' output
   done
 }
