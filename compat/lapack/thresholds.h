@@ -6,9 +6,8 @@
  * where the ranks' launches take turns in the driver. The first sets the others, where the trip
  * counts most.
  *
- * They are forecasts, from the real routines and zheevd at other orders on an H200, beside OpenBLAS
- * on its 16 cores. At each, the CPU should take at least half as long again as the GPU.
- * `scalift-bench --lapack` measures both at these orders. */
+ * `scalift-bench --lapack` measures both cases at these orders, and docs/lapack.md has the result.
+ */
 #pragma once
 
 typedef enum {
