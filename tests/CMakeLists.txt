@@ -68,6 +68,8 @@ file(WRITE ${CMAKE_CURRENT_BINARY_DIR}/source-folder "${PROJECT_SOURCE_DIR}\n")
 # short suite. Commands name no absolute path, so that the build folder can be carried to another machine.
 configure_file(run-case run-case COPYONLY)
 configure_file(strict.jq strict.jq COPYONLY)
+set(seconds_on_host 300)
+set(seconds_on_cuda 900) # Each tiny call waits for the other tests' turns on the GPU.
 file(GLOB case_files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} cases/*.sh)
 foreach(file IN LISTS case_files)
   configure_file(${file} ${file} COPYONLY)
@@ -80,10 +82,13 @@ foreach(file IN LISTS case_files)
     string(REPLACE "# " "" length "${mark}")
     foreach(backend IN LISTS backends)
       add_test(NAME ${backend}.${name} COMMAND bash run-case ${backend} ${function})
-      set_tests_properties(${backend}.${name} PROPERTIES LABELS "${backend};${length}" SKIP_RETURN_CODE 77 TIMEOUT 300)
+      set_tests_properties(${backend}.${name} PROPERTIES LABELS "${backend};${length}" SKIP_RETURN_CODE 77
+                           TIMEOUT ${seconds_on_${backend}})
     endforeach()
   endforeach()
 endforeach()
+# These read the GPU's free memory, fill it, or look at the order of events in time.
 set_tests_properties(cuda.the_program_gets_the_memory_back cuda.grids_and_jobs_share_a_gpu
                      cuda.an_eigenproblem_past_two_to_the_15
+                     cuda.transfers_overlap_the_compute cuda.a_team_computes_while_it_places_and_returns
                      PROPERTIES RUN_SERIAL ON)

@@ -178,12 +178,13 @@ both_a_team_computes_while_it_places_and_returns() {
   for routine in pdgemm pdtrsm pdsyrk pdgetrf pdpotrf; do
     SCALIFT_TIMELINE=timeline.json bench 4 --once --routine $routine --n "$(by_backend 512 4096)"
     expect_report ".max_team == 4 and .routines.$routine.served > 0"
-    jq -e --arg routine $routine --arg arrival "$(by_backend waiting placing)" '(map(select(.name == $routine)) | last) as $call |
+    jq --arg routine $routine --arg arrival "$(by_backend waiting placing)" '(map(select(.name == $routine)) | last) as $call |
       def starts($name): map(select(.name == $name and .ts >= $call.ts and .ts < $call.ts + $call.dur).ts);
       def ends($name): map(select(.name == $name and .ts >= $call.ts and .ts < $call.ts + $call.dur) | .ts + .dur);
-      (starts("(null)") | length == 0) and (starts("exchange") | length > 0) and
-      (starts("gemm") | length > 0) and (starts("gemm") | min) < (ends($arrival) | max) and
-      (starts("returning") | length > 0) and (starts("returning") | min) < (ends("gemm") | max)' timeline.json
+      {unnamed: starts("(null)") | length, exchanges: starts("exchange") | length,
+       first_product: starts("gemm") | min, last_arrival: ends($arrival) | max,
+       first_return: starts("returning") | min, last_product: ends("gemm") | max}' timeline.json >report.json
+    expect_report 'all(.[]; . != null) and .unnamed == 0 and .exchanges > 0 and .first_product < .last_arrival and .first_return < .last_product'
   done
 }
 
