@@ -64,7 +64,7 @@ await_lines() {
 # with_room_for COUNT: that many calls of order 100 fit beside the headroom. One of order 500 takes the place of two.
 with_room_for() {
   use_mock_server
-  export SCALIFT_EIGENSOLVER=vendor MOCK_MEMORY=free MOCK_COUNTS_STAGING=1 MOCK_HEEV_GATE=started MOCK_LOOK_LOG=looks
+  export SCALIFT_EIGENSOLVER=vendor MOCK_MEMORY=free MOCK_COUNTS_STAGING=1 MOCK_HEEV_GATE=started MOCK_LOOK_LOG=looks MOCK_HEEV_LOG=asked
   all_bytes=$(((512 + $1 * 257) << 20))
   echo $all_bytes >free
   solving=()
@@ -74,6 +74,22 @@ with_room_for() {
 start_solve() {
   test-server "eigen=$1" no-context "${@:2}" >>hashes &
   solving+=($!)
+}
+
+# prepare_solves N...: each of these ranks has its context already, and makes its call after `release_solve N`.
+prepare_solves() {
+  touch go.99
+  for n; do
+    test-server eigen=99 "touch=open.$n" "await=turn.$n" "eigen=$n" no-context >>hashes &
+    solving+=($!)
+    await_file "open.$n" $!
+  done
+  rm started looks
+}
+
+release_solve() {
+  touch "turn.$1"
+  await_lines 1 asked "$1"
 }
 
 await_solves() { for process in "${solving[@]}"; do wait "$process"; done; }
@@ -93,17 +109,17 @@ host_server_gives_equal_bits_when_two_calls_fit() {
 # also needs the blocks that it keeps.
 host_server_admits_calls_in_their_order() {
   with_room_for 2
-  export MOCK_HEEV_LOG=asked
+  prepare_solves 500 102
   start_solve 100 touch=first-done await=all-done
   await_lines 1 started
   start_solve 101
   await_lines 2 started
-  start_solve 500
-  await_lines 3 looks
+  rm looks
+  release_solve 500
+  await_lines 1 looks
   touch go.100 go.102
-  await_file first-done "${solving[0]}"
-  start_solve 102
-  await_lines 1 asked 102
+  await_file first-done "${solving[2]}"
+  release_solve 102
   sleep 0.2
   touch go.101 go.500
   await_lines 4 started
@@ -137,15 +153,43 @@ host_server_frees_what_a_dead_rank_had() {
   fail "$(<free) of $all_bytes bytes are free"
 }
 
-# A rank's streams and handles take memory too.
+# A rank's streams and handles take memory too. Here that would be the headroom of the first rank's call.
 host_server_opens_a_full_gpu_once_there_is_room() {
   with_room_for 1
-  export MOCK_ROOM_TO_OPEN=$((600 << 20)) MOCK_OPEN_LOG=opened
+  export MOCK_OPEN_LOG=opened
   start_solve 100 await=second-done
   await_lines 1 started
+  rm looks
   start_solve 101 touch=second-done
-  await_lines 4 opened
+  await_lines 3 looks
+  expect_lines 1 . opened
   touch go.100 go.101
+  await_solves
+  expect_lines 2 . opened
+}
+
+# The first rank's idle blocks must go before the second can open.
+host_server_makes_room_for_a_context() {
+  with_room_for 1
+  export MOCK_ROOM_TO_OPEN=$((600 << 20))
+  touch go.100 go.101
+  start_solve 100 touch=first-done await=second-done
+  await_file first-done $!
+  start_solve 101 touch=second-done
+  await_solves
+}
+
+host_server_leaves_room_for_a_context_that_is_being_opened() {
+  with_room_for 1
+  export MOCK_STUCK_IN=open
+  touch go.100 go.101
+  start_solve 100
+  await_file stuck $!
+  start_solve 101
+  await_lines 1 looks
+  sleep 0.2
+  [[ ! -e started ]] || fail "a call has taken the room"
+  touch released
   await_solves
 }
 
@@ -158,11 +202,8 @@ host_server_refuses_a_call_that_does_not_fit_alone() {
 
 host_server_is_not_stuck_while_its_queue_moves() { # full
   with_room_for 1
-  export MOCK_HEEV_LOG=asked
-  for n in {100..107}; do
-    start_solve "$n"
-    await_lines 1 asked "$n"
-  done
+  prepare_solves {100..107}
+  for n in {100..107}; do release_solve "$n"; done
   touch go.108
   SCALIFT_TIMEOUT=3 start_solve 108
   for turn in {1..8}; do

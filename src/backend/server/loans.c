@@ -7,13 +7,16 @@
 #include "backend/sharing.h"
 
 enum { NANOSECONDS_BETWEEN_LOOKS = 200000000 };
+/* A rank's streams and cuBLAS handles take 132 MB on an H200. */
+static const int64_t context_bytes = INT64_C(160) << 20;
 static const char no_room[] = "the GPU has too little free memory",
                   has_left[] = "the rank has left";
 
 typedef struct {
   sl_account *accounts, *queue; /* Only the first in the queue allocates or frees others' blocks. */
   bool is_short;                /* A rank in the queue has lacked memory, so none may pass it. */
-  uint64_t returns;             /* The count of loans that have ended. */
+  _Atomic int opening;          /* The contexts that are being opened. */
+  uint64_t returns;             /* The count of loans and openings that have ended. */
 } lender;
 
 /* The lock is never held during a call of the driver, or a wait. */
@@ -52,7 +55,7 @@ static bool is_alone(const sl_account *account) {
   for (const sl_account *other = lender_of(account)->accounts; other; other = other->next) {
     if (other != account && has_memory(other)) return false;
   }
-  return true;
+  return lender_of(account)->opening == 0;
 }
 
 /* Frees what one other rank keeps between its calls. Returns whether there was such a rank. */
@@ -156,6 +159,10 @@ void sl_close_account(sl_account *account) {
   pthread_mutex_unlock(&lock);
 }
 
+static int64_t headroom_on(const lender *gpu) {
+  return SL_HEADROOM_BYTES + gpu->opening * context_bytes;
+}
+
 /* Other ranks' calls must keep their headroom. A rank that is alone goes by the rule of a process
  * with a context of its own, for which small blocks need none. */
 static const char *allocate_missing(sl_account *account, void *data, bool is_last_try) {
@@ -166,9 +173,10 @@ static const char *allocate_missing(sl_account *account, void *data, bool is_las
     sl_range *kept = &account->kept.blocks[i];
     if (kept->bytes < loan->blocks[i].bytes) release(account->context, kept);
   }
+  int64_t headroom = headroom_on(lender_of(account));
   const char *cause = sl_cuda()->free_bytes(account->context, &unused);
   bool needs_headroom = !is_last_try || loan->blocks[SL_WORK].bytes > SL_MOST_SPARE_BYTES;
-  if (!cause && needs_headroom && unused - missing < SL_HEADROOM_BYTES) cause = no_room;
+  if (!cause && needs_headroom && unused - missing < headroom) cause = no_room;
   for (int i = 0; i < SL_LOAN_BLOCKS && !cause; i++) {
     void *memory = NULL;
     if (account->kept.blocks[i].start) continue;
@@ -196,6 +204,33 @@ void sl_take_back_loan(sl_account *account) {
   account->is_in_use = false;
   note_return(account);
   pthread_mutex_unlock(&lock);
+}
+
+/* Called with the lock. Returns the context of some call that is running, or NULL. */
+static sl_context *context_in_use(const lender *gpu) {
+  const sl_account *other = gpu->accounts;
+  while (other && !(other->is_in_use && other->context)) other = other->next;
+  return other ? other->context : NULL;
+}
+
+const char *sl_open_context(sl_account *account) {
+  if (account->context) return NULL;
+  lender *gpu = lender_of(account);
+  pthread_mutex_lock(&lock);
+  bool has_turn = gpu->queue == account, may_open = has_turn || !gpu->queue;
+  gpu->opening += may_open;
+  sl_context *running = context_in_use(gpu);
+  int64_t headroom = headroom_on(gpu), unused = headroom;
+  pthread_mutex_unlock(&lock);
+  if (!may_open) return no_room;
+  const char *cause = running ? sl_cuda()->free_bytes(running, &unused) : NULL;
+  if (!cause)
+    cause = unused < headroom ? no_room : sl_take_context(account->ordinal, &account->context);
+  pthread_mutex_lock(&lock);
+  gpu->opening--;
+  if (!has_turn) note_return(account);
+  pthread_mutex_unlock(&lock);
+  return cause;
 }
 
 typedef struct {

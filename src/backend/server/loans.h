@@ -27,6 +27,10 @@ void sl_open_account(sl_account *account);
 /* Frees all that the rank has. Its work must have ended. */
 void sl_close_account(sl_account *account);
 
+/* Gives the account its context, unless that would pass the queue or take a running call's
+ * headroom. It does not wait. */
+const char *sl_open_context(sl_account *account);
+
 /* Gives each block of the loan a start, for the bytes that it has. It may wait. */
 const char *sl_lend(sl_account *account, sl_loan *loan);
 /* Ends the loan. The rank's work must have ended. */

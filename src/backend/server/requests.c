@@ -155,10 +155,7 @@ static void leave_gpu(client *c) {
   *account = (sl_account){.ordinal = -1};
 }
 
-static const char *take_context(void *data) {
-  sl_account *account = data;
-  return account->context ? NULL : sl_take_context(account->ordinal, &account->context);
-}
+static const char *open_context(void *account) { return sl_open_context(account); }
 
 /* A rank that only joins does not wait for room, since it may not be listening. */
 static const char *open_gpu(client *c, int ordinal, bool may_wait) {
@@ -170,7 +167,7 @@ static const char *open_gpu(client *c, int ordinal, bool may_wait) {
     enter_gpu(c, ordinal);
   }
   sl_account *account = &c->account;
-  return may_wait ? sl_with_room(account, take_context, account) : take_context(account);
+  return may_wait ? sl_with_room(account, open_context, account) : sl_open_context(account);
 }
 
 static const char *join(client *c, const sl_rank_on_node *rank) {
