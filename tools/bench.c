@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 #include "bench_api.h"
 #include "bench_blas.h"
@@ -35,6 +36,7 @@ enum {
   MEDIAN,
   LABEL,
   NO_REFERENCE,
+  FLOORS,
   DEVICE,
   CSV,
   OVERHEAD,
@@ -72,6 +74,7 @@ static flag flags[] = {
     [LABEL] = {"label", "scalift", "a word for each row, such as a preloaded library's name",
                false},
     [NO_REFERENCE] = {"no-reference", NULL, "skip the reference, which is slow", true},
+    [FLOORS] = {"floors", "V,F", "the others to time: V, which brings T, and F; or none", false},
     [DEVICE] = {"device", NULL, "pass device arrays; needs SCALIFT_OFFLOAD=always", true},
     [CSV] = {"csv", NULL, "print comma-separated values", true},
     [OVERHEAD] = {"overhead", NULL, "instead, time what forwarding adds to a tiny pdgemm", true},
@@ -281,6 +284,14 @@ static bench_row row_for(const problem *p, const client_grid *grid) {
   return r;
 }
 
+static bool wants_floor(char letter) {
+  const char *list = flags[FLOORS].value;
+  bool is_named = false;
+  for (int i = 0; strcasecmp(list, "none") != 0 && i < item_count(list); i++)
+    is_named |= letter_of(&flags[FLOORS], item_at(list, i), "VF") == letter;
+  return is_named && !flags[ONCE].value;
+}
+
 static bench_row measure(problem *p, const client_grid *grid) {
   p->kind = contents_named(flags[MATRIX].value);
   create_problem(p, grid);
@@ -295,8 +306,8 @@ static bench_row measure(problem *p, const client_grid *grid) {
     fill_problem(p, grid->context);
     r.reference = reference_seconds(p, grid);
   }
-  if (world_rank() == 0 && !flags[ONCE].value) time_floor(p, &r);
-  if (!flags[ONCE].value && !flags[DEVICE].value && flops_of(p) > 0)
+  if (wants_floor('V') && world_rank() == 0) time_floor(p, &r);
+  if (wants_floor('F') && !flags[DEVICE].value && flops_of(p) > 0)
     r.feed = feed_seconds(grid, bytes_on_the_bus(p, TO_GPU), bytes_on_the_bus(p, FROM_GPU),
                           number_of(&flags[REPEAT], 1));
   MPI_Barrier(grid->comm);
@@ -393,6 +404,7 @@ int main(int argc, char **argv) {
   if (flags[LAPACK].value || flags[API].value) rows = 0;
   for (long i = 0; i < rows; i++) problem_at(i); /* Any mistake is reported before the long runs. */
   number_of(&flags[REPEAT], 1);
+  wants_floor('V');
   if (strpbrk(flags[LABEL].value, ",\"\n"))
     usage_error("--label takes no comma, quote or line break");
   set_row_style(flags[CSV].value != NULL, flags[LABEL].value);

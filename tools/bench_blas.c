@@ -63,7 +63,8 @@ static void print_line(const bench_row *r) {
   if (!isnan(r->reference))
     printf("; the BLAS's own: %.4g s, ratio %.3f, %.0f ns more", r->reference,
            r->later / r->reference, 1e9 * (r->later - r->reference));
-  if (!isnan(r->vendor)) printf("; V: %.4g s, ratio %.2f", r->vendor, r->later / r->vendor);
+  if (!isnan(r->vendor))
+    printf("; V for all ranks' products: %.4g s, ratio %.2f", r->vendor, r->later / r->vendor);
   printf("\n");
 }
 
@@ -89,7 +90,8 @@ bool time_blas(const client_grid *grid, int n, int repeats, bool has_reference) 
   free(p.A), free(p.B), free(p.C);
   if (world_rank() > 0) return true;
   const client_gpu *gpu = load_gpu();
-  if (gpu) r.vendor = gpu->vendor_seconds("gemm", 'd', "NN", n, n, n, repeats);
+  int ranks = grid->shape[0] * grid->shape[1];
+  if (gpu) r.vendor = ranks * gpu->vendor_seconds("gemm", 'd', "NN", n, n, n, repeats);
   (has_csv_rows() ? print_bench_row : print_line)(&r);
   return r.residual <= 4;
 }

@@ -146,6 +146,10 @@ both_benchmark_runs() {
   expect_served pssyevd
   expect_failure ranks 2 scalift-bench --routine pdgeev
   expect_lines 1 'not "pdgeev"' output
+  ranks 2 scalift-bench --n 300 --csv --routine pdgemm --floors None >output
+  expect_lines 1 '^pdgemm,300,300,300,64,1x2,([0-9.]+,){3}-,-,.*,scalift,-,-$' output
+  expect_failure ranks 2 scalift-bench --floors v,x
+  expect_lines 1 'floors takes .* not "x"' output
 }
 
 both_benchmark_checks_one_right_side_as_the_reference_passes() {
