@@ -12,7 +12,7 @@ enum { HUGE_PAGE_BYTES = 2 << 20, MOST_KEPT_BYTES = 128 << 20 };
  * sl_lock_resources guards it. */
 static struct {
   char *data;
-  int64_t bytes;
+  size_t bytes;
 } room;
 
 /* Only the band is copied, since other threads may be at work on the rest of the array. */
@@ -39,14 +39,14 @@ static void free_room(void) {
   room.bytes = 0;
 }
 
-static bool make_room(int64_t bytes) {
+static bool make_room(size_t bytes) {
   if (bytes <= room.bytes) return true;
   free_room();
-  if (!(room.data = malloc((size_t)bytes))) return false;
+  if (!(room.data = malloc(bytes))) return false;
   room.bytes = bytes;
   /* Small pages would make the faults several times as slow. */
-  int64_t unaligned = (int64_t)(-(uintptr_t)room.data % HUGE_PAGE_BYTES);
-  if (bytes > unaligned) madvise(room.data + unaligned, (size_t)(bytes - unaligned), MADV_HUGEPAGE);
+  size_t unaligned = -(uintptr_t)room.data % HUGE_PAGE_BYTES;
+  if (bytes > unaligned) madvise(room.data + unaligned, bytes - unaligned, MADV_HUGEPAGE);
   return true;
 }
 
@@ -65,7 +65,7 @@ void sl_prepare_backups(sl_call *call) {
   int64_t starts[SL_MAX_OPERANDS + 1] = {0};
   for (int i = 0; i < call->operand_count; i++)
     starts[i + 1] = starts[i] + bytes_to_back_up(call, i);
-  if (!make_room(starts[call->operand_count])) {
+  if (!make_room((size_t)starts[call->operand_count])) {
     sl_fail(&call->problem, SL_NO_MEMORY, "out of host memory");
     return;
   }
