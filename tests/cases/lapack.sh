@@ -110,7 +110,9 @@ host_lapack_faults_leave_the_inputs_intact() {
   expect_report '.routines | length == 46 and all(.[]; .forwarded.backend_failed > 0)'
   expect_lines 1 '^scalift: dsyev runs on the CPU on rank 0, so its last bits may differ' errors
   lapack_scenario late-fault 2>errors || fail "$(<errors)"
-  expect_report '.routines.zhegvd | .served >= 2 and .methods == {"one stage": .served} and .forwarded.no_memory > 0 and .forwarded.backend_failed > 0'
+  expect_report '.routines.zhegvd | .served == 1 and .forwarded == {backend_failed: 1}'
+  lapack_scenario set-up-faults 2>errors || fail "$(<errors)"
+  expect_report '.routines.zhegvd | .served >= 2 and .methods == {"one stage": .served} and (.forwarded | keys) == ["no_memory"]'
 }
 
 both_lapack_from_threads_and_with_traps() {

@@ -33,6 +33,7 @@ int main(int argc, char **argv) {
                    {"digits", small_values_keep_their_digits},
                    {"faults", faults_leave_the_inputs_intact},
                    {"late-fault", a_late_fault_leaves_large_inputs_intact},
+                   {"set-up-faults", a_failed_set_up_leads_to_no_other_method},
                    {"orders", orders_decide},
                    {"threads", threads_may_call},
                    {"arithmetic", arithmetic_stays_as_it_was},

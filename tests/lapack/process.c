@@ -35,21 +35,31 @@ static void with_faults_over_a(lapack_problem problem) {
 
 void faults_leave_the_inputs_intact(void) { for_each_routine(8, with_faults_over_a); }
 
-/* These matrices are large enough for a thread of their own to back them up. The last call fails
+/* These matrices are large enough for a thread of their own to back them up. The second call fails
  * at one of its last steps, when most of its vectors have arrived in A. */
 void a_late_fault_leaves_large_inputs_intact(void) {
   enum { MANY_STEPS = 1 << 30 };
   mock_faults *faults = dlsym(RTLD_DEFAULT, "mock_fault_state");
-  lapack_call small = create_call(problem_named("heevd", 'z', 4)),
+  lapack_call first = create_call(problem_named("heevd", 'z', 430)),
               inputs = create_call(problem_named("hegvd", 'z', 300));
   EXPECT(&inputs, faults);
-  expect_served(&small); /* It takes the steps of the start. */
-  EXPECT(&inputs, fail_each_step(&inputs, faults, SET_UP) > 0); /* The backups need more room. */
+  expect_served(&first); /* It takes the steps of the start, and makes the room for backups. */
   faults->counted = ANYTHING;
   faults->steps_until_failure = MANY_STEPS;
   expect_served(&inputs);
   faults->steps_until_failure = MANY_STEPS - faults->steps_until_failure - 1;
   expect_forwarded(&inputs);
+  destroy_call(&first), destroy_call(&inputs);
+}
+
+/* The larger call must also make more room for its backups. */
+void a_failed_set_up_leads_to_no_other_method(void) {
+  mock_faults *faults = dlsym(RTLD_DEFAULT, "mock_fault_state");
+  lapack_call small = create_call(problem_named("heevd", 'z', 4)),
+              inputs = create_call(problem_named("hegvd", 'z', 300));
+  EXPECT(&inputs, faults);
+  expect_served(&small);
+  EXPECT(&inputs, fail_each_step(&inputs, faults, SET_UP) > 0);
   destroy_call(&small), destroy_call(&inputs);
 }
 

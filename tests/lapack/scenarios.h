@@ -42,6 +42,7 @@ void least_workspaces_are_the_librarys(void);
 void small_values_keep_their_digits(void);
 void faults_leave_the_inputs_intact(void);
 void a_late_fault_leaves_large_inputs_intact(void);
+void a_failed_set_up_leads_to_no_other_method(void);
 void orders_decide(void);
 void threads_may_call(void);
 void arithmetic_stays_as_it_was(void);
