@@ -172,11 +172,12 @@ host_traffic_and_memory_on_large_teams() { # full
 
 # In the first leader's timeline, of the last call. On the host, all may arrive while it waits for a peer
 # that has no core. So there it need only compute before it asks for the last part.
+# On a GPU the matrix must take longer to arrive than LU's first panel takes, which 4096 does not.
 both_a_team_computes_while_it_places_and_returns() {
   as_team 4 "$(by_backend 16 128)"
   unset SCALIFT_TEST_STREAM_SEED
   for routine in pdgemm pdtrsm pdsyrk pdgetrf pdpotrf; do
-    SCALIFT_TIMELINE=timeline.json bench 4 --once --routine $routine --n "$(by_backend 512 4096)"
+    SCALIFT_TIMELINE=timeline.json bench 4 --floors none --routine $routine --n "$(by_backend 512 8192)"
     expect_report ".max_team == 4 and .routines.$routine.served > 0"
     jq --arg routine $routine --arg arrival "$(by_backend waiting placing)" '(map(select(.name == $routine)) | last) as $call |
       def starts($name): map(select(.name == $name and .ts >= $call.ts and .ts < $call.ts + $call.dur).ts);
