@@ -182,11 +182,14 @@ both_netlib_in_two_stages() { # full
 }
 
 # The limit is 4 n^2 elements, and cuSOLVER needs 5. With room, auto would give it this order.
-cuda_two_stages_solve_what_the_vendor_cannot_fit() {
+# The matrix has 128M. One stage is the first choice at this order, and needs 433M.
+cuda_own_solvers_solve_what_the_vendor_cannot_fit() {
   export SCALIFT_MEMORY=512M
   SCALIFT_EIGENSOLVER=vendor bench 4 --once --routine pdsyevd --n 4096
   expect_report '.routines.pdsyevd.forwarded.no_memory == 1'
   bench 4 --once --routine pdsyevd --n 4096
+  expect_one_stage pdsyevd
+  SCALIFT_MEMORY=416M bench 4 --once --routine pdsyevd --n 4096
   expect_two_stages pdsyevd
 }
 
