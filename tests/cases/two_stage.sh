@@ -181,8 +181,7 @@ both_netlib_in_two_stages() { # full
   expect_two_stages pzheevr
 }
 
-# The limit is 4 n^2 elements, and cuSOLVER needs 5. With room, auto would give it this order.
-# The matrix has 128M. One stage is the first choice at this order, and needs 433M.
+# The limits are 4 and 3.25 n^2 elements. cuSOLVER needs 5, and one stage, the first choice at this order, 3.4.
 cuda_own_solvers_solve_what_the_vendor_cannot_fit() {
   export SCALIFT_MEMORY=512M
   SCALIFT_EIGENSOLVER=vendor bench 4 --once --routine pdsyevd --n 4096
